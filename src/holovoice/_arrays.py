@@ -1,0 +1,20 @@
+"""Array types and the sample rate that every model listens at."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+RATE = 16_000
+
+
+def samples_in(milliseconds: float) -> int:
+    return round(milliseconds * RATE / 1000)
+
+
+def to_pcm(samples: Floats) -> bytes:
+    return (np.clip(samples, -1, 1) * 32767).round().astype("<i2").tobytes()
+
+
+def from_pcm(pcm: bytes | memoryview) -> Floats:
+    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768)

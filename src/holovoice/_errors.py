@@ -1,0 +1,5 @@
+"""The errors that a user can act on."""
+
+
+class HoloVoiceError(Exception):
+    """Bad input or a missing resource. The message names the cause and, where there is one, the remedy."""

@@ -1,0 +1,1 @@
+"""Speech recognition. Private: the public API is what `holovoice` exports."""

@@ -1,0 +1,24 @@
+"""The chance that the best command is what was said."""
+
+import math
+from typing import NamedTuple
+
+
+class Evidence(NamedTuple):
+    """A grammar always finds some match, so all of this compares the match with something outside it."""
+
+    shortfall: float  # nats by which the command trails Whisper's free guess, per root of its words
+    doubt: float  # nats by which it falls short of certainty, per word
+    surprise: float  # nats by which its worst token trails the likeliest token there
+    no_speech: float  # Whisper's own probability that nobody spoke
+    length: float  # the logarithm of its words
+
+
+# A logistic regression on synthesised speech, as printed by benchmarks/calibrate.py.
+BIAS = 4.0
+WEIGHTS = Evidence(shortfall=-0.8, doubt=-0.4, surprise=-0.2, no_speech=-1.0, length=0.5)
+
+
+def probability(evidence: Evidence) -> float:
+    logit = BIAS + sum(weight * value for weight, value in zip(WEIGHTS, evidence, strict=True))
+    return 0.5 + math.tanh(logit / 2) / 2

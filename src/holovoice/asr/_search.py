@@ -1,0 +1,137 @@
+"""Beam search over the tokens that a vocabulary allows, beside Whisper's own unconstrained guess."""
+
+import codecs
+import math
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from holovoice._arrays import Floats
+from holovoice.asr._whisper import Encoding, TokenTree, Whisper
+from holovoice.commands._automaton import Automaton, Cursor
+from holovoice.commands._symbols import is_spoken
+
+BEAM_WIDTH = 4
+BEAM_MARGIN = 8.0  # nats behind the best path, at which another is dropped
+HOPELESS = 30.0  # nats behind the free guess, at which even the best is
+MAX_SURPRISE = 13.0  # nats behind the likeliest token, at which another is not tried
+MAX_TRIED = 1000  # tokens after one path
+
+# Brackets and stars are left out, since Whisper writes other sounds in them: "(door closes)".
+_PUNCTUATION = frozenset(" .,!?-:/'\u2019\u2212\u00bf\u00a1\u3001\u3002\uff01\uff0c\uff1f")
+
+Tokens = tuple[int, ...]
+
+
+class Path(NamedTuple):
+    tokens: Tokens = ()
+    score: float = 0.0  # log-probability, summed over the spellings that were merged into this one
+    surprise: float = 0.0  # the furthest that one of its tokens fell behind the likeliest there
+
+
+class _Branch(NamedTuple):
+    path: Path
+    cursor: Cursor
+    pending: bytes = b""  # the beginning of a character that spans tokens
+
+
+@dataclass
+class Findings:
+    no_speech: float
+    free: Path = field(default_factory=Path)
+    free_ended: bool = False  # otherwise it ran into the cap, as a looping decoder does
+    commands: list[Path] = field(default_factory=list)
+    unfinished: float = -math.inf  # the best score for a command's beginning, with nothing after it
+
+
+def search(
+    whisper: Whisper, encoding: Encoding, language: str, max_tokens: int, automaton: Automaton | None = None
+) -> Generator[None, None, Findings]:
+    """One decoder call for each step, whatever the number of paths. With no automaton, this is greedy decoding."""
+    tree = TokenTree(whisper, encoding)
+    row, no_speech = tree.start(language)
+    findings, end = Findings(no_speech), whisper.spec.end_token
+    nodes: dict[Tokens, int] = {(): len(tree) - 1}
+    rows: dict[Tokens, Floats] = {(): row[: end + 1]}
+    beam = _Beam(whisper.tokens, automaton, findings) if automaton else None
+    for _ in range(min(max_tokens, whisper.max_tokens)):
+        yield
+        wanted = []
+        if not findings.free_ended:
+            tokens, score, _ = findings.free
+            token = int(rows[tokens].argmax())
+            findings.free_ended = token == end
+            findings.free = Path(tokens if token == end else (*tokens, token), score + float(rows[tokens][token]))
+            wanted += [] if findings.free_ended else [findings.free.tokens]
+        if not (wanted := list(dict.fromkeys(wanted + (beam.extend(rows) if beam else [])))):
+            break
+        first = len(tree)
+        grown = tree.grow([(nodes[tokens[:-1]], tokens[-1]) for tokens in wanted])
+        nodes = {tokens: first + i for i, tokens in enumerate(wanted)}
+        rows = dict(zip(wanted, grown[:, : end + 1], strict=True))
+    return findings
+
+
+class _Beam:
+    def __init__(self, token_bytes: list[bytes], automaton: Automaton, findings: Findings) -> None:
+        self._token_bytes, self._automaton, self._findings = token_bytes, automaton, findings
+        self._branches = [_Branch(Path(), automaton.start())]
+
+    def extend(self, rows: dict[Tokens, Floats]) -> list[Tokens]:
+        """Add a token to each path, note those that can end, and return those that go on."""
+        for branch in self._branches:
+            self._end(branch, rows[branch.path.tokens])
+        best = max((path.score for path in self._findings.commands), default=-math.inf)
+        floor = max(best - BEAM_MARGIN, self._findings.free.score - HOPELESS)
+        children = []
+        for branch in self._branches:
+            for child in self._children(branch, rows[branch.path.tokens], floor):
+                floor = max(floor, child.path.score - BEAM_MARGIN)
+                children.append(child)
+        merged: dict[object, _Branch] = {}
+        for child in sorted(children, key=_rank):
+            key = (child.cursor.symbols, bool(child.cursor.context.separators), child.pending)
+            if same := merged.get(key):  # another case or spacing of the same words
+                total = float(np.logaddexp(same.path.score, child.path.score))
+                child = same._replace(path=same.path._replace(score=total))
+            merged[key] = child
+        self._branches = [each for each in sorted(merged.values(), key=_rank)[:BEAM_WIDTH] if each.path.score > floor]
+        return [branch.path.tokens for branch in self._branches]
+
+    def _end(self, branch: _Branch, row: Floats) -> None:
+        tokens, score, surprise = branch.path
+        score += float(row[-1])
+        if branch.cursor.state.is_complete and not branch.pending:
+            self._findings.commands.append(Path(tokens, score, max(surprise, float(row.max() - row[-1]))))
+        elif branch.cursor.symbols:
+            self._findings.unfinished = max(self._findings.unfinished, score)
+
+    def _children(self, branch: _Branch, row: Floats, floor: float) -> Iterator[_Branch]:
+        """Try tokens from the likeliest down, which costs the same for ten names as for ten thousand."""
+        tokens, score, surprise = branch.path
+        top, found = float(row.max()), 0
+        lowest = max(top - MAX_SURPRISE, floor - score)
+        likely = np.flatnonzero(row[:-1] > lowest)
+        likely = likely[np.argsort(-row[likely])[:MAX_TRIED]]
+        for token, step in zip(likely.tolist(), row[likely].tolist(), strict=True):
+            if step <= lowest or found == 2 * BEAM_WIDTH:
+                return
+            if after := self._advance(branch.cursor, branch.pending + self._token_bytes[token]):
+                found, lowest = found + 1, max(lowest, step - BEAM_MARGIN)
+                yield _Branch(Path((*tokens, token), score + step, max(surprise, top - step)), *after)
+
+    def _advance(self, cursor: Cursor, encoded: bytes) -> tuple[Cursor, bytes] | None:
+        try:
+            text, used = codecs.utf_8_decode(encoded, "strict", False)
+        except UnicodeDecodeError:
+            return None
+        after, pending = self._automaton.advance(cursor, text), encoded[used:]
+        if after is None or not all(char in _PUNCTUATION or is_spoken(char) for char in text):
+            return None
+        return None if pending and not after.state.expects(pending) else (after, pending)
+
+
+def _rank(branch: _Branch) -> float:
+    return -branch.path.score

@@ -1,0 +1,118 @@
+"""Run Whisper on a short window, with the cached padding standing in for the rest of its 30 seconds."""
+
+import math
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from holovoice._arrays import Floats, samples_in
+from holovoice.models import _whisper_spec as layout
+from holovoice.models._mel import FULL_WINDOW, SAMPLES_PER_POSITION, log_mel
+from holovoice.models._runtime import CPU, Network
+from holovoice.models._whisper_spec import PADDING_STRIDE, read_spec
+
+TRAILING_SILENCE = samples_in(500)  # silence next to speech depends on that speech, so it cannot be cached
+WINDOW_STEP = 25
+MIN_WINDOW = 50  # the cache's first second holds the sound that it was computed after
+ROOT = -1
+
+
+@dataclass(frozen=True)
+class Encoding:
+    features: Floats
+    decoder_inputs: dict[str, Floats]
+
+
+class Whisper:
+    def __init__(self, folder: Path, threads: int = 1, provider: str = CPU) -> None:
+        def network(name: str) -> Network:
+            return Network(folder / name, threads, provider)
+
+        self.spec = read_spec(folder)
+        self.tokens = msgspec.msgpack.decode((folder / layout.TOKENS_FILE).read_bytes(), type=list[bytes])
+        self._stem = network(layout.STEM_FILE)
+        self._layers = [network(layout.encoder_layer_file(i)) for i in range(self.spec.encoder_layers)]
+        self._memory = network(layout.MEMORY_FILE)
+        # A decoder step is small and changes shape every time, which suits no GPU.
+        self.decoder = Network(folder / layout.DECODER_FILE, threads)
+        self._encoder_padding = np.load(folder / layout.ENCODER_PADDING_FILE)
+        self._decoder_padding = np.load(folder / layout.DECODER_PADDING_FILE)
+        self._token_embeddings = np.load(folder / layout.TOKEN_EMBEDDINGS_FILE, mmap_mode="r")
+        self._place_embeddings = np.load(folder / layout.PLACE_EMBEDDINGS_FILE)
+
+    @property
+    def provider(self) -> str:
+        return self._layers[0].provider
+
+    @property
+    def max_tokens(self) -> int:
+        return len(self._place_embeddings) // 2
+
+    def text(self, tokens: Sequence[int]) -> str:
+        return b"".join(self.tokens[token] for token in tokens).decode(errors="replace").strip()
+
+    def embed(self, tokens: Sequence[int], places: Sequence[int]) -> Floats:
+        embedded: Floats = self._token_embeddings[list(tokens)] + self._place_embeddings[list(places)]
+        return embedded
+
+    def encode(self, audio: Floats) -> Generator[None, None, Encoding]:
+        steps = math.ceil((len(audio) + TRAILING_SILENCE) / SAMPLES_PER_POSITION / WINDOW_STEP)
+        positions = min(max(steps * WINDOW_STEP, MIN_WINDOW), FULL_WINDOW)
+        return (yield from self.encode_mel(log_mel(audio, positions, self.spec.bands)))
+
+    def encode_mel(self, mel: Floats) -> Generator[None, None, Encoding]:
+        (x,) = self._stem.run({"mel": mel})
+        padding = self._encoder_padding[:, len(x) // PADDING_STRIDE :]
+        bias = np.zeros(padding.shape[1] + len(x), np.float32)
+        bias[: padding.shape[1]] = math.log(PADDING_STRIDE)
+        for i, layer in enumerate(self._layers):
+            yield
+            x = layer.run({"x": x, "keys": padding[2 * i], "values": padding[2 * i + 1], "bias": bias})[0]
+        yield
+        features, *heard = self._memory.run({"x": x})
+        padding = self._decoder_padding[:, len(x) // PADDING_STRIDE :]
+        inputs = {"bias": bias}
+        for i in range(self.spec.decoder_layers):
+            keys, values = (np.concatenate([padding[j], heard[j]]) for j in (2 * i, 2 * i + 1))
+            inputs[f"heard_keys{i}"] = np.ascontiguousarray(keys.transpose(1, 2, 0))
+            inputs[f"heard_values{i}"] = np.ascontiguousarray(values.transpose(1, 0, 2))
+        return Encoding(features, inputs)
+
+
+class TokenTree:
+    """The decoder's state for hypotheses that share their beginnings. One call extends them all."""
+
+    def __init__(self, whisper: Whisper, encoding: Encoding) -> None:
+        self._whisper, self._inputs = whisper, dict(encoding.decoder_inputs)
+        self._lineages: list[list[int]] = []
+        spec = whisper.spec
+        self._names = [f"{kind}{i}" for i in range(spec.decoder_layers) for kind in ("keys", "values")]
+        self._cache = np.empty((len(self._names), 32, spec.heads, spec.head_width), np.float32)
+
+    def __len__(self) -> int:
+        return len(self._lineages)
+
+    def start(self, language: str) -> tuple[Floats, float]:
+        """Feed the prompt. Return the first token's log-probabilities, and the chance that nobody spoke."""
+        prompt = self._whisper.spec.prompts[language]
+        rows = self.grow(list(enumerate(prompt, ROOT)))
+        return rows[-1], math.exp(rows[0, self._whisper.spec.no_speech_token])
+
+    def grow(self, branches: Sequence[tuple[int, int]]) -> Floats:
+        """Add a node for each (parent node, token), numbered on from `len(self)`. Return what may follow each."""
+        old, new = len(self), len(self) + len(branches)
+        mask = np.full((len(branches), new), -np.inf, np.float32)
+        for row, (parent, _) in enumerate(branches):
+            self._lineages.append([*(self._lineages[parent] if parent != ROOT else ()), old + row])
+            mask[row, self._lineages[-1]] = 0
+        places = [len(lineage) - 1 for lineage in self._lineages[old:]]
+        self._inputs.update(zip(self._names, self._cache[:, :old], strict=True))
+        self._inputs.update(x=self._whisper.embed([token for _, token in branches], places), mask=mask)
+        *keys_and_values, log_probabilities = self._whisper.decoder.run(self._inputs)
+        if new > self._cache.shape[1]:
+            self._cache = np.pad(self._cache, ((0, 0), (0, new), (0, 0), (0, 0)))
+        self._cache[:, old:new] = keys_and_values
+        return log_probabilities

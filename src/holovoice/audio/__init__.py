@@ -1,0 +1,1 @@
+"""Audio input and output. Private: the public API is what `holovoice` exports."""

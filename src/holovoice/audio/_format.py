@@ -1,0 +1,13 @@
+"""The audio that HoloVoice takes."""
+
+from holovoice._errors import HoloVoiceError
+
+MIN_RATE, MAX_RATE = 8_000, 96_000
+MAX_CHANNELS = 16
+
+
+def check_format(rate: int, channels: int) -> None:
+    if not MIN_RATE <= rate <= MAX_RATE:
+        raise HoloVoiceError(f"the sample rate is {rate} Hz, and must be from {MIN_RATE} to {MAX_RATE}")
+    if not 1 <= channels <= MAX_CHANNELS:
+        raise HoloVoiceError(f"there are {channels} channels, and must be from 1 to {MAX_CHANNELS}")

@@ -1,0 +1,1 @@
+"""Vocabularies and their automata. Private: the public API is what `holovoice` exports."""

@@ -1,0 +1,161 @@
+"""Compile a definition's templates into one network."""
+
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from hassil.expression import (
+    Alternative,
+    Expression,
+    Group,
+    ListReference,
+    Permutation,
+    RuleReference,
+    TextChunk,
+)
+
+from holovoice.commands._definition import Definition, Mistake, NumberRange, Scope, Template, ValueList
+from holovoice.commands._network import Node
+from holovoice.commands._number_words import MAX_NUMBER
+from holovoice.commands._phrases import Phrases
+from holovoice.commands._ranges import Ranges
+from holovoice.commands._yaml import suggest
+
+MAX_DEPTH = 100  # of groups, through every rule and list that a sentence uses
+MAX_PERMUTED = 8
+MAX_REFERENCES = 20_000  # in one sentence with its rules written out, which bounds the threads of a walk
+
+Slots = dict[str, list[ValueList | NumberRange]]
+
+
+@dataclass
+class _Part:
+    """A compiled rule or list."""
+
+    entry: Node = field(default_factory=Node)
+    slots: Slots = field(default_factory=dict)
+    references: int = 1
+    is_finished: bool = False
+
+
+@dataclass(frozen=True)
+class _Place:
+    scope: Scope
+    part: _Part
+    line: int
+    depth: int = 0
+    in_list: bool = False
+
+
+def compile_network(definition: Definition) -> tuple[Node, list[Slots]]:
+    """Return the network's entry, and for each block the lists that can fill each of its slots."""
+    return _Compiler(definition).run()
+
+
+class _Compiler:
+    def __init__(self, definition: Definition) -> None:
+        self._definition = definition
+        self._phrases, self._ranges = Phrases(definition), Ranges(definition.language)
+        self._parts: dict[object, _Part] = {}
+        self._return = Node(is_end=True)
+
+    def run(self) -> tuple[Node, list[Slots]]:
+        entry, slots = self._phrases.edge(), []
+        for index, block in enumerate(self._definition.blocks):
+            end, own = self._phrases.edge(), Slots()
+            end.is_end = True
+            for sentence in block.sentences:
+                place = _Place(block.scope, _Part(slots=own), sentence.line)
+                self._add(entry, sentence.expression, place).link(end, effect=("block", index))
+            slots.append(own)
+        return entry, slots
+
+    def _add(self, node: Node, expression: Expression, place: _Place) -> Node:
+        """Add the expression after `node`, and return the node after it."""
+        if place.depth > MAX_DEPTH:
+            raise Mistake(place.line, f"rules and groups are nested deeper than the limit of {MAX_DEPTH}")
+        place = replace(place, depth=place.depth + 1)
+        match expression:
+            case TextChunk():
+                return self._phrases.read(node, expression.original_text, in_list=place.in_list)
+            case Alternative():
+                after = Node()
+                for item in expression.items:
+                    self._add(node, item, place).link(after)
+                return after
+            case Permutation():
+                return self._permute(node, expression.items, place)
+            case Group():
+                for is_text, items in groupby(expression.items, lambda item: isinstance(item, TextChunk)):
+                    for item in [_join(list(items))] if is_text else items:
+                        node = self._add(node, item, place)
+                return node
+            case RuleReference():
+                return self._call(node, self._rule(expression.rule_name, place), place)
+            case ListReference():
+                return self._slot(node, expression, place)
+        raise Mistake(place.line, f"{type(expression).__name__} is not supported")
+
+    def _permute(self, node: Node, items: list[Expression], place: _Place) -> Node:
+        """One node for each set of items already said, rather than one path for each order."""
+        if len(items) > MAX_PERMUTED:
+            raise Mistake(place.line, f"a permutation has more than the limit of {MAX_PERMUTED} parts")
+        said = [node, *(Node() for _ in range(2 ** len(items) - 1))]
+        for i, item in enumerate(items):
+            part = _Part()
+            self._add(part.entry, item, replace(place, part=part)).link(self._return)
+            for subset, start in enumerate(said):
+                if not subset & 1 << i:
+                    self._call(start, part, place).link(said[subset | 1 << i])
+        return said[-1]
+
+    def _call(self, node: Node, part: _Part, place: _Place) -> Node:
+        place.part.references += part.references
+        if place.part.references > MAX_REFERENCES:
+            raise Mistake(place.line, f"expands to more than the limit of {MAX_REFERENCES:,} rules and lists")
+        for name, sources in part.slots.items():
+            _note_slot(place.part.slots, name, sources)
+        if part.entry not in node.shared:
+            node.shared[part.entry] = node.link(call=part.entry)
+        return node.shared[part.entry]
+
+    def _rule(self, name: str, place: _Place) -> _Part:
+        if name not in place.scope.rules:
+            raise Mistake(place.line, f"there is no rule <{name}>{suggest(name, iter(place.scope.rules))}")
+        return self._part(f"<{name}>", [(place.scope.rules[name], None)], place)
+
+    def _slot(self, node: Node, reference: ListReference, place: _Place) -> Node:
+        name, source = reference.list_name, place.scope.find_list(reference)
+        if source is None:
+            raise Mistake(place.line, f"there is no list {{{name}}}{suggest(name, iter(place.scope.lists))}")
+        if isinstance(source, ValueList):
+            part = self._part(f"{{{name}}}", list(source.values), replace(place, in_list=True))
+        elif not source.values or source.values[-1] > MAX_NUMBER:
+            raise Mistake(place.line, f"{{{name}}} must count upwards, to at most nine digits")
+        else:
+            if source not in self._parts:
+                self._parts[source] = _Part(self._ranges.network(source))
+            part = self._parts[source]
+        _note_slot(place.part.slots, reference.slot_name, [source])
+        return self._call(node, part, place).link(effect=("slot", reference.slot_name))
+
+    def _part(self, name: str, choices: list[tuple[Template, object]], place: _Place) -> _Part:
+        key = (name, place.scope, place.in_list)
+        if key in self._parts:
+            if not self._parts[key].is_finished:
+                raise Mistake(place.line, f"{name} refers to itself")
+            return self._parts[key]
+        part = self._parts[key] = _Part()
+        for template, value in choices:
+            after = self._add(part.entry, template.expression, replace(place, part=part, line=template.line))
+            after.link(self._return, effect=("value", value) if name.startswith("{") else None)
+        part.is_finished = True
+        return part
+
+
+def _join(chunks: list[Expression]) -> TextChunk:
+    """hassil splits text at every word, and a number may span several."""
+    return TextChunk("".join(chunk.original_text for chunk in chunks if isinstance(chunk, TextChunk)))
+
+
+def _note_slot(slots: Slots, name: str, sources: list[ValueList | NumberRange]) -> None:
+    slots[name] = list(dict.fromkeys([*slots.get(name, ()), *sources]))

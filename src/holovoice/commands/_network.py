@@ -1,0 +1,59 @@
+"""The graph that a vocabulary compiles to. Rules and lists are compiled once, and called."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+# What a path has crossed since its last symbol.
+GAP = 1  # a space in the template
+APART = 2  # the next symbol must begin a word
+OWED = 4  # the sentence may not end before another word
+
+Effect = tuple[Literal["value", "add", "scale", "slot", "block"], Any]
+
+
+class Arc(NamedTuple):
+    """Reads one spelling. Spaces are free within and around it, unless it must stand apart."""
+
+    spelling: str
+    target: "Node | None"  # None returns to where the arc began
+    border: int = 0  # APART also applies before the arc
+    cost: int = 0  # above zero for what is merely tolerated, so that an exact match wins
+
+
+class Link(NamedTuple):
+    """Reads nothing, or, with `call`, whatever that part of the network reads."""
+
+    target: "Node"
+    call: "Node | None" = None
+    effect: Effect | None = None
+    border: int = 0
+    cost: int = 0
+
+
+Arcs = dict[str, list[Arc]]  # by first symbol
+
+
+def add_arc(arcs: Arcs, arc: Arc) -> None:
+    if arc.spelling:
+        arcs.setdefault(arc.spelling[0], []).append(arc)
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    arcs: Arcs = field(default_factory=dict)
+    links: list[Link] = field(default_factory=list)
+    asides: Arcs | None = None  # words that may be said here to no effect
+    is_end: bool = False  # of a call, or of a sentence where there is no caller
+    shared: dict[Hashable, "Node"] = field(default_factory=dict)  # lets phrases share their first words
+
+    def link(self, target: "Node | None" = None, *, call: "Node | None" = None, effect: Effect | None = None) -> "Node":
+        target = target or Node()
+        self.links.append(Link(target, call, effect))
+        return target
+
+    def read(self, *spellings: str) -> "Node":
+        target = Node()
+        for each in dict.fromkeys(spellings):
+            add_arc(self.arcs, Arc(each, target))
+        return target

@@ -1,0 +1,62 @@
+"""Reduce text to the symbols that matter, so that case, spacing and punctuation do not."""
+
+import unicodedata
+from typing import NamedTuple
+
+SPOKEN_SIGNS = "%°&+#@$€£="
+_APOSTROPHES = "'\u2019\u02bc"
+_MINUS_SIGNS = ("-", "\u2212")
+
+
+class Symbol(NamedTuple):
+    char: str
+    separated: bool  # a space or punctuation came before it
+    between_digits: bool  # here separation changes the meaning: "1 2" is not "12"
+
+
+class Context(NamedTuple):
+    """What a scan must remember to go on with the next piece of text."""
+
+    after_digit: bool = False
+    separators: str = " "
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def is_spoken(char: str) -> bool:
+    return char not in _APOSTROPHES and (
+        char.isalnum() or char in SPOKEN_SIGNS or unicodedata.category(char) in ("Mn", "Mc")
+    )
+
+
+def scan(context: Context, text: str) -> tuple[Context, list[Symbol]]:
+    after_digit, separators = context
+    symbols = []
+    for char in fold(text):
+        if char in _APOSTROPHES:
+            continue
+        if not is_spoken(char):
+            separators += char
+            continue
+        if char.isdecimal() and (sign := _number_sign(after_digit, separators)):
+            symbols.append(Symbol(sign, len(separators) > 1, False))
+            after_digit, separators = False, ""
+        symbols.append(Symbol(char, bool(separators), after_digit and char.isdecimal()))
+        after_digit, separators = char.isdecimal(), ""
+    return Context(after_digit, separators), symbols
+
+
+def _number_sign(after_digit: bool, separators: str) -> str:
+    """The minus, decimal point or thousands comma that these separators make before a digit."""
+    if after_digit and separators in (".", ","):
+        return separators
+    if separators[-2:-1].isspace():
+        return "-" if separators.endswith(_MINUS_SIGNS) else "." if separators.endswith(".") else ""
+    return ""
+
+
+def spelling(text: str) -> str:
+    """The text's symbols, with a space only where it parts two digits."""
+    return "".join(" " * (s.between_digits and s.separated) + s.char for s in scan(Context(), text)[1])

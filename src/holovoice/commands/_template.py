@@ -1,0 +1,51 @@
+"""Parse a sentence template with hassil, after the checks that give a mistake its cause."""
+
+import re
+
+from hassil.expression import TextChunk
+from hassil.parse_expression import parse_sentence
+from hassil.parser import DELIM, ParseError
+
+from holovoice.commands._definition import Mistake, Template
+from holovoice.commands._symbols import spelling
+
+MAX_LENGTH = 20_000
+MAX_NESTING = 20
+
+
+def plain_template(text: str, line: int) -> Template:
+    if not spelling(text):
+        raise Mistake(line, f"{text!r} has no words to say")
+    if len(text) > MAX_LENGTH:
+        raise Mistake(line, f"longer than the limit of {MAX_LENGTH:,} characters")
+    return Template(TextChunk(text), line)
+
+
+def parse_template(text: str, line: int) -> Template:
+    plain = plain_template(text := " ".join(text.split()), line)
+    if not re.search(r"[][(){}<>|;\\]", text):
+        return plain
+    _check_brackets(text, line)
+    try:
+        return Template(parse_sentence(text).expression, line)
+    except (ParseError, AssertionError) as error:
+        raise Mistake(line, f"{text!r} is not a valid template") from error
+
+
+def _check_brackets(text: str, line: int) -> None:
+    opened: list[int] = []
+    for match in re.finditer(r"\\.|[][(){}<>]", text):
+        if match[0] in DELIM:
+            opened.append(match.start())
+            if len(opened) > MAX_NESTING:
+                raise Mistake(line, f"brackets are nested deeper than the limit of {MAX_NESTING}")
+        elif len(match[0]) == 1:
+            if not opened:
+                raise Mistake(line, f"{match[0]!r} closes nothing in {text!r}")
+            start = opened.pop()
+            if DELIM[text[start]] != match[0]:
+                raise Mistake(line, f"{text[start]!r} is closed by {match[0]!r} in {text!r}")
+            if not text[start + 1 : match.start()].strip():
+                raise Mistake(line, f"'{text[start]}{match[0]}' is empty in {text!r}")
+    if opened:
+        raise Mistake(line, f"{text[opened[-1]]!r} is never closed in {text!r}")

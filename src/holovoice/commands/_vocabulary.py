@@ -1,0 +1,92 @@
+"""A compiled vocabulary."""
+
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from holovoice._errors import HoloVoiceError
+from holovoice._textfile import read_text
+from holovoice.commands._automaton import Automaton
+from holovoice.commands._compiler import compile_network
+from holovoice.commands._definition import Mistake
+from holovoice.commands._number_words import spell_out
+from holovoice.commands._responses import placeholders, plain_number, render, replies
+from holovoice.commands._sentences_file import read_sentences
+from holovoice.commands._yaml import suggest
+
+DEFAULT_VOCABULARY = Path(__file__).with_name("default.yaml")
+MAX_FILE_BYTES = 4 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Source:
+    """All that another process needs to compile the same vocabulary."""
+
+    path: Path
+    text: str
+    language: str | None = None  # overrides the file's
+
+
+@dataclass(frozen=True)
+class Match:
+    intent: str
+    slots: dict[str, Any]
+    reply: str
+    strictness: float
+    can_go_on: bool  # a longer command begins with the same words
+
+
+class Vocabulary:
+    def __init__(self, source: Source) -> None:
+        self.source, self.id = source, source.path.stem
+        try:
+            definition = read_sentences(source.text)
+            self.definition = replace(definition, language=source.language or definition.language)
+            entry, self._slots = compile_network(self.definition)
+            self._check_responses()
+        except Mistake as mistake:
+            raise HoloVoiceError(f"{source.path}:{mistake.line}: {mistake}") from None
+        self.language = self.definition.language
+        self.intents = list(dict.fromkeys(block.intent for block in self.definition.blocks))
+        self.automaton = Automaton(entry)
+
+    @classmethod
+    def load(cls, path: Path | None = None, language: str | None = None) -> "Vocabulary":
+        path = path or DEFAULT_VOCABULARY
+        return cls(Source(path, read_text(path, MAX_FILE_BYTES), language))
+
+    def match(self, text: str) -> Match | None:
+        if (reading := self.automaton.read(text)) is None:
+            return None
+        spoken: dict[str, Any] = {}
+        value: Any = 0
+        for kind, operand in reading.effects[:-1]:
+            if kind == "slot":
+                spoken[operand], value = value, 0
+            elif kind == "value":
+                value = operand
+            else:
+                value = plain_number(value + operand if kind == "add" else value * operand)
+        block = self.definition.blocks[reading.effects[-1][1]]
+        slots = deepcopy({**block.slots, **spoken})  # a handler may change what it is given
+        # Judged as spoken: "20" begins no other number to 50, but "twenty" does.
+        if (in_words := spell_out(text, self.language)) != text:
+            reading = self.automaton.read(in_words)
+        can_go_on = reading is None or reading.can_go_on
+        return Match(block.intent, slots, render(block.response, slots), block.strictness, can_go_on)
+
+    def likely_replies(self, limit: int) -> list[str]:
+        """Replies worth preparing: the fixed ones, then those with the fewest variants."""
+        groups = (replies(*each, limit) for each in zip(self.definition.blocks, self._slots, strict=True))
+        return list(dict.fromkeys(text for group in sorted(groups, key=len) for text in group))[:limit]
+
+    def _check_responses(self) -> None:
+        known: dict[str, set[str]] = {}
+        for block, slots in zip(self.definition.blocks, self._slots, strict=True):
+            known.setdefault(block.intent, set()).update(block.slots, slots)
+        for block in self.definition.blocks:
+            for name in placeholders(block.response):
+                if name not in known[block.intent]:
+                    hint = suggest(name, iter(known[block.intent]))
+                    raise Mistake(block.response_line, f"{block.intent!r} has no slot {name!r}{hint}")

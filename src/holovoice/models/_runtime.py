@@ -1,0 +1,71 @@
+"""ONNX Runtime sessions. Nothing else in the package imports it."""
+
+import logging
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import
+
+import onnxruntime
+
+from holovoice._arrays import Floats
+
+onnxruntime.disable_telemetry_events()  # Windows has a switch of its own
+
+CPU = "CPUExecutionProvider"
+DIRECTML = "DmlExecutionProvider"
+_SHORT_NAMES = {CPU: "cpu", DIRECTML: "directml"}
+
+log = logging.getLogger(__name__)
+
+
+def describe_runtime() -> str:
+    return f"ONNX Runtime {onnxruntime.__version__} ({', '.join(onnxruntime.get_available_providers())})"
+
+
+def preferred_provider() -> str:
+    return DIRECTML if DIRECTML in onnxruntime.get_available_providers() else CPU
+
+
+class Network:
+    """One graph, on the provider asked for while that works, and otherwise on the CPU."""
+
+    def __init__(self, path: Path, threads: int = 1, provider: str = CPU) -> None:
+        self._path, self._threads = path, threads
+        try:
+            self._open(provider)
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            self._leave(provider, error)
+        self.inputs: list[str] = [each.name for each in self._session.get_inputs()]
+
+    @property
+    def provider(self) -> str:
+        return _SHORT_NAMES.get(self._provider, self._provider)
+
+    def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[Floats]:
+        try:
+            results: list[Floats] = self._session.run(None, inputs)
+        except Exception as error:
+            self._leave(self._provider, error)
+            return self.run(inputs)
+        return results
+
+    def _leave(self, provider: str, error: Exception) -> None:
+        if provider == CPU:
+            raise error
+        log.warning("%s failed on %s, so it runs on the CPU: %s", provider, self._path.name, error)
+        self._open(CPU)
+
+    def _open(self, provider: str) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self._threads
+        options.log_severity_level = 3
+        options.enable_mem_pattern = False  # shapes vary from run to run, and DirectML forbids it
+        options.enable_cpu_mem_arena = False  # each graph's arena would keep its own peak for ever
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(str(self._path), options, [provider], enable_fallback=False)
+        self._provider: str = self._session.get_providers()[0]

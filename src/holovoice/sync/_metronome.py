@@ -1,0 +1,34 @@
+"""Wake on a frame clock's ticks."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from holovoice.sync._frame_clock import FrameClock
+
+
+class Metronome:
+    """A thread in `time.sleep`, because asyncio's time-outs step by 15.6 ms on Windows."""
+
+    def __init__(self, clock: FrameClock, on_tick: Callable[[], object]) -> None:
+        self._clock, self._on_tick = clock, on_tick
+        self._lock = threading.Lock()
+        self._is_running = True
+        threading.Thread(target=self._run, name="holovoice-tick", daemon=True).start()
+
+    def stop(self) -> None:
+        """No tick follows this call."""
+        with self._lock:
+            self._is_running = False
+
+    def _run(self) -> None:
+        after_ns = time.perf_counter_ns()
+        while True:
+            due_ns = self._clock.next_tick_ns(after_ns)
+            time.sleep(max(0, due_ns - time.perf_counter_ns()) / 1e9)
+            with self._lock:
+                if not self._is_running:
+                    return
+                self._on_tick()
+            # A small change of phase must not give the same frame a second tick.
+            after_ns = max(time.perf_counter_ns(), due_ns + int(self._clock.tick_period_ns / 2))

@@ -1,0 +1,32 @@
+"""What a worker is told, and how it crosses the pipe. Both ends are ours, so pickle is safe."""
+
+import pickle
+import struct
+from dataclasses import dataclass
+
+LENGTH = struct.Struct("<I")
+
+
+@dataclass(frozen=True)
+class Submit:
+    job: int
+    request: object
+    priority: int
+
+
+@dataclass(frozen=True)
+class Cancel:
+    job: int
+
+
+@dataclass(frozen=True)
+class Grant:
+    budget_ns: int | None
+
+
+Order = Submit | Cancel | Grant
+
+
+def pack(message: object) -> bytes:
+    body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(body)) + body

@@ -1,0 +1,132 @@
+"""The parent's side of the worker process, which is started again if it dies."""
+
+import asyncio
+import logging
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from holovoice._errors import HoloVoiceError
+from holovoice.sync._orders import LENGTH, Cancel, Order, Submit, pack
+from holovoice.sync._scheduler import Output
+
+RETRY_S = 2.0
+
+# In a group of its own, so that Ctrl-C reaches only the parent, which then closes the pipe.
+_DETACHED: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    _DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, module: str, setup: object, on_output: Callable[[Output], None]) -> None:
+        self._module, self._setup, self._on_output = module, setup, on_output
+        self._process: asyncio.subprocess.Process | None = None
+        self._is_ready = False
+        self._supervisor: asyncio.Task[None] | None = None
+        self._unfinished: dict[int, Submit] = {}
+        self._unrepeatable: set[int] = set()  # part was delivered, or it already outlived one worker
+
+    async def start(self) -> Any:
+        """Return what the worker's warm-up did."""
+        ready = await self._launch()
+        self._supervisor = asyncio.create_task(self._supervise())
+        return ready
+
+    async def stop(self) -> None:
+        if self._supervisor:
+            self._supervisor.cancel()
+        await self._reap()
+
+    def send(self, order: Order) -> None:
+        if isinstance(order, Submit):
+            self._unfinished[order.job] = order
+        elif isinstance(order, Cancel):
+            self._forget(order.job)
+        if self._is_ready:
+            self._write(order)
+
+    async def _launch(self) -> Any:
+        self._process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", self._module),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # its idle threads would spin
+            **_DETACHED,
+        )
+        self._write(self._setup)
+        ready = await self._read()
+        if ready is None or ready.error:
+            status = await self._reap()
+            raise HoloVoiceError(str(ready.error) if ready else f"the worker exited on start with status {status}")
+        self._is_ready = True
+        for order in self._unfinished.values():
+            self._write(order)
+        return ready.value
+
+    async def _supervise(self) -> None:
+        while True:
+            while output := await self._read():
+                self._deliver(output)
+            log.warning("The worker exited with status %s, and is being started again", await self._reap())
+            self._fail(list(self._unrepeatable), HoloVoiceError("the worker process died"))
+            self._unrepeatable.update(self._unfinished)
+            while not self._is_ready:
+                try:
+                    await self._launch()
+                except (HoloVoiceError, OSError) as error:
+                    log.error("The worker cannot start: %s", error)
+                    self._fail(list(self._unfinished), HoloVoiceError(f"the worker cannot start: {error}"))
+                    await asyncio.sleep(RETRY_S)
+
+    def _deliver(self, output: Output) -> None:
+        if output.job not in self._unfinished:
+            return
+        if output.is_final:
+            self._forget(output.job)
+        else:
+            self._unrepeatable.add(output.job)
+        try:
+            self._on_output(output)
+        except Exception:  # one session's fault must not stop every other's results
+            log.exception("A job's output could not be delivered")
+
+    def _fail(self, jobs: list[int], error: Exception) -> None:
+        for job in jobs:
+            self._deliver(Output(job, error=error))
+
+    def _forget(self, job: int) -> None:
+        self._unfinished.pop(job, None)
+        self._unrepeatable.discard(job)
+
+    def _write(self, message: object) -> None:
+        assert self._process and self._process.stdin
+        if not self._process.stdin.is_closing():
+            self._process.stdin.write(pack(message))
+
+    async def _read(self) -> Output | None:
+        assert self._process and self._process.stdout
+        try:
+            (length,) = LENGTH.unpack(await self._process.stdout.readexactly(LENGTH.size))
+            output: Output = pickle.loads(await self._process.stdout.readexactly(length))
+        except (asyncio.IncompleteReadError, OSError):
+            return None
+        return output
+
+    async def _reap(self) -> int | None:
+        self._is_ready = False
+        if self._process is None:
+            return None
+        assert self._process.stdin
+        self._process.stdin.close()
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(self._process.wait(), RETRY_S)
+        with suppress(ProcessLookupError):
+            self._process.kill()
+        return await self._process.wait()

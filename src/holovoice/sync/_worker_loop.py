@@ -1,0 +1,105 @@
+"""The worker process's side: take orders from standard input, run slices, send back what they make."""
+
+import os
+import pickle
+import queue
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, BinaryIO, Protocol
+
+import psutil
+
+from holovoice._errors import HoloVoiceError
+from holovoice.sync._orders import LENGTH, Cancel, Grant, Order, Submit, pack
+from holovoice.sync._scheduler import Job, Output, Scheduler
+
+READY = 0  # the job whose output says that the models are loaded, or why not
+
+
+class Workshop(Protocol):
+    def warm_up(self) -> object: ...
+
+    def start(self, request: Any) -> Job: ...
+
+
+def pin(threads: int) -> None:
+    """Keep this thread, and those that it starts, on the same cores, where the weights are in cache."""
+    with suppress(AttributeError, psutil.Error, OSError):  # macOS has no affinity
+        process = psutil.Process()
+        allowed = process.cpu_affinity()
+        # Core 0 takes the interrupts, neighbours often share a core, and the last are often efficiency cores.
+        spread = allowed[2::2]
+        process.cpu_affinity(spread[:threads] if len(spread) >= threads else allowed[-threads:])
+
+
+def serve_orders(open_workshop: Callable[[Any], Workshop]) -> None:
+    # The pipes move to new descriptors, so that nothing that a library prints can corrupt them.
+    orders, outputs = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+
+    def send(output: Output) -> None:
+        outputs.write(pack(replace(output, error=_plain(output.error)) if output.error else output))
+        outputs.flush()
+
+    with suppress(BrokenPipeError, EOFError):
+        setup = _receive(orders)
+        try:
+            workshop = open_workshop(setup)
+            ready = Output(READY, workshop.warm_up())
+        except Exception as error:
+            ready = Output(READY, error=error)
+        send(ready)
+        if not ready.error:
+            _run(workshop, orders, send)
+    os._exit(0)  # the reader may be blocked on a pipe that shutdown would wait for
+
+
+def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output], None]) -> None:
+    inbox: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
+
+    def read() -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                inbox.put(_receive(orders))
+        inbox.put(None)
+
+    threading.Thread(target=read, daemon=True).start()
+    scheduler = Scheduler(time.perf_counter_ns)
+    try:
+        while True:
+            try:
+                order = inbox.get(timeout=scheduler.idle_seconds())
+            except queue.Empty:
+                if output := scheduler.run_slice():
+                    send(output)
+                continue
+            match order:
+                case Submit():
+                    scheduler.add(order.job, workshop.start(order.request), order.priority)
+                case Cancel():
+                    scheduler.cancel(order.job)
+                case Grant():
+                    scheduler.grant(order.budget_ns)
+                case None:
+                    return
+    finally:
+        scheduler.close()
+
+
+def _receive(pipe: BinaryIO) -> Any:
+    if len(header := pipe.read(LENGTH.size)) == LENGTH.size:
+        (length,) = LENGTH.unpack(header)
+        if len(body := pipe.read(length)) == length:
+            return pickle.loads(body)
+    raise EOFError
+
+
+def _plain(error: Exception) -> HoloVoiceError:
+    if isinstance(error, HoloVoiceError):
+        return HoloVoiceError(str(error))
+    traceback.print_exception(error)
+    return HoloVoiceError(f"inference failed: {error!r}")

@@ -1,0 +1,1 @@
+"""Speech synthesis. Private: the public API is what `holovoice` exports."""

@@ -1,0 +1,48 @@
+"""Text to IPA, by espeak-ng. It is GPL, so it is loaded late and the product works without it."""
+
+import ctypes
+import os
+import re
+import threading
+import unicodedata
+from functools import cache
+
+from holovoice._errors import HoloVoiceError
+
+_RETRIEVAL, _DONT_EXIT, _UTF8, _IPA = 1, 0x8000, 1, 2
+_CLAUSE = re.compile(r"(.+?)(?:([,;:.!?])[,;:.!?]*(?:\s+|$)|$)", re.DOTALL)
+_LANGUAGE_SWITCH = re.compile(r"\([^)]*\)")
+
+_lock = threading.Lock()  # the library has one voice and one buffer for the whole process
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    try:
+        import espeakng_loader
+
+        library = ctypes.CDLL(espeakng_loader.get_library_path())
+        data = os.fsencode(espeakng_loader.get_data_path())
+    except (ImportError, OSError, RuntimeError) as error:
+        raise HoloVoiceError(f"Piper voices need espeak-ng ({error}); run `pip install espeakng-loader`") from error
+    if library.espeak_Initialize(_RETRIEVAL, 0, data, _DONT_EXIT) <= 0:
+        raise HoloVoiceError(f"espeak-ng cannot read its data in {os.fsdecode(data)}; install under a shorter path")
+    library.espeak_TextToPhonemes.restype = ctypes.c_char_p
+    return library
+
+
+def phonemes(text: str, voice: str) -> str:
+    """With the punctuation that espeak-ng drops, since Piper takes its pauses and intonation from it."""
+    with _lock:
+        library = _library()
+        if library.espeak_SetVoiceByName(voice.encode()):
+            raise HoloVoiceError(f"espeak-ng has no language {voice!r}")
+        clauses = []
+        for words, mark in _CLAUSE.findall(text.replace("\0", " ").replace("[[", "[ [")):
+            encoded = words.encode(errors="replace")
+            pointer, parts = ctypes.c_char_p(encoded), []
+            while pointer.value:
+                parts.append((library.espeak_TextToPhonemes(ctypes.byref(pointer), _UTF8, _IPA) or b"").decode())
+            if sounds := _LANGUAGE_SWITCH.sub("", " ".join(parts)).strip():
+                clauses.append(sounds + mark)
+    return unicodedata.normalize("NFD", " ".join(clauses))

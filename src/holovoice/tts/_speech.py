@@ -1,0 +1,79 @@
+"""One clause of speech from either kind of voice."""
+
+import logging
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from holovoice._arrays import Floats, to_pcm
+from holovoice._errors import HoloVoiceError
+from holovoice.models._store import DEFAULT_VOICE, SYSTEM_VOICE, voice_model
+from holovoice.models._voice_spec import read_voice_config
+from holovoice.sync._scheduler import Pause
+from holovoice.tts._phonemes import phonemes
+from holovoice.tts._piper import PiperVoice
+from holovoice.tts._system import SystemVoice
+
+AUDIBLE = 0.005  # -46 dBFS
+LEAD_IN_S = 0.005  # kept before the first audible sample
+PAUSE_AFTER_S = 0.12  # the least silence that ends a clause
+
+log = logging.getLogger(__name__)
+
+
+class Voice(Protocol):
+    rate: int
+
+    def speak(self, text: str) -> Iterator[Floats | Pause]: ...
+
+
+@dataclass(frozen=True)
+class VoiceChoice:
+    """A voice that is ready to open, in any process."""
+
+    language: str
+    piper_folder: Path | None = None
+    system_name: str = ""
+
+    def open(self, threads: int = 1) -> Voice:
+        if self.piper_folder:
+            return PiperVoice(self.piper_folder, threads)
+        return SystemVoice(self.system_name, self.language)
+
+
+def choose_voice(name: str | None, language: str) -> VoiceChoice:
+    """A voice that was asked for must work. The default gives way to the system's."""
+    kind, _, system_name = (name or "").partition(":")
+    if kind == SYSTEM_VOICE or (name is None and language != "en"):
+        return VoiceChoice(language, system_name=system_name)
+    try:
+        phonemes("", "en")  # before a download that would be of no use without it
+        folder = voice_model(name or DEFAULT_VOICE).prepare()
+        phonemes("", read_voice_config(folder).espeak.voice)
+    except HoloVoiceError as error:
+        if name:
+            raise
+        log.warning("Using the system's voice, because %s", error)
+        return VoiceChoice(language)
+    return VoiceChoice(language, folder)
+
+
+def speak_clause(voice: Voice, text: str) -> Generator[bytes | Pause | None, None, None]:
+    """Yield 16-bit chunks that begin with sound, and None for a slice that made none."""
+    has_begun, quiet = False, 0
+    for step in voice.speak(text):
+        if isinstance(step, Pause):
+            yield step
+            continue
+        audible = np.flatnonzero(np.abs(step) > AUDIBLE)
+        quiet = len(step) - 1 - audible[-1] if len(audible) else quiet + len(step)
+        if not has_begun and len(audible):
+            has_begun, step = True, step[max(0, audible[0] - int(LEAD_IN_S * voice.rate)) :]
+        yield to_pcm(step) if has_begun else None
+    if not has_begun:
+        raise HoloVoiceError(f"the voice made no sound for {text!r}")
+    if (missing := int(PAUSE_AFTER_S * voice.rate) - quiet) > 0:
+        yield bytes(2 * missing)

@@ -1,0 +1,57 @@
+"""The operating system's voices, in a child process with a time-out."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+from holovoice._arrays import Floats
+from holovoice._errors import HoloVoiceError
+from holovoice.sync._scheduler import Pause
+
+TIMEOUT_S = 15.0
+_POLL_S = 0.01
+
+
+class SystemVoice:
+    rate = 22_050
+
+    def __init__(self, name: str = "", language: str = "en", timeout_s: float = TIMEOUT_S) -> None:
+        self._name, self._language, self._timeout_s = name, language, timeout_s
+
+    def speak(self, text: str) -> Iterator[Floats | Pause]:
+        with tempfile.TemporaryDirectory(prefix="holovoice-") as folder:
+            request, output, errors = (Path(folder, name) for name in ("request.json", "speech.wav", "errors"))
+            fields = {"text": text, "voice": self._name, "language": self._language, "file": str(output)}
+            request.write_text(json.dumps(fields))
+            with request.open("rb") as stdin, errors.open("wb") as stderr:
+                command = [sys.executable, "-P", "-m", "holovoice.tts._system_child"]
+                child = subprocess.Popen(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=stderr)
+            try:
+                deadline = time.monotonic() + self._timeout_s
+                while child.poll() is None:
+                    if time.monotonic() > deadline:
+                        raise HoloVoiceError(f"the system voice did not finish within {self._timeout_s:g} s")
+                    yield Pause(_POLL_S)
+            finally:
+                child.kill()
+                child.wait()
+            if child.returncode:
+                cause = errors.read_text(errors="replace").strip().rpartition("\n")[2]
+                raise HoloVoiceError(f"the system voice failed (on Linux it needs the espeak-ng package): {cause}")
+            yield self._read(output)
+
+    def _read(self, path: Path) -> Floats:
+        try:
+            samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
+        except soundfile.SoundFileError:
+            return np.zeros(0, np.float32)
+        resampled: Floats = soxr.resample(samples[:, 0], rate, self.rate)
+        return resampled
