@@ -1,0 +1,108 @@
+"""Fit the weights in `holovoice.asr._confidence` on synthesised speech, and print them.
+
+No recording is used, so every corpus of human speech stays a fair test. Three Piper voices say commands
+and near misses, which are then slowed or hurried, put in a room, muffled, and mixed with noise.
+"""
+
+import argparse
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import soxr
+
+from holovoice._arrays import RATE
+from holovoice.asr._confidence import Evidence
+from holovoice.asr._recognizer import Recognizer
+from holovoice.asr._whisper import Whisper
+from holovoice.commands._vocabulary import Source, Vocabulary
+from holovoice.models._store import DEFAULT_WHISPER, voice_model, whisper_model
+from holovoice.sync._scheduler import finish
+from holovoice.tts._piper import PiperVoice
+
+VOICES = {"en_US-ljspeech-medium": 0.4, "en_US-john-medium": 0.45, "en_GB-cori-high": 0.15}
+LISTS = {
+    "word": "back, next, play, pause, grab, drop, lock, scan, zoom, help, home, menu, open, close, start, save, "
+    "mute, spin, shrink, grow, lift, tag, clear, done, cancel, reset, more, less, near, far, pin, cut, flip, "
+    "walk, look, push, pull, draw, snap, fly, jump, hold, in, out, top, side, front, quit, copy, paste",
+    "verb": "show, hide, inspect, replace, remove, measure, highlight, tighten, loosen, label",
+    "part": "gasket, bearing, drive shaft, oil filter, coolant hose, flywheel, bracket, piston, camshaft, "
+    "spark plug, brake pad, sensor, relay, rotor, nozzle, intake valve, fan belt, battery, solenoid, axle",
+    "side": "upper, lower, inner, outer, spare, rear, second, broken",
+    "place": "bench, trolley, top shelf, crate, conveyor, pallet, paint booth, loading dock",
+    "tool": "torque wrench, pliers, calipers, hex key, mallet, chisel, gloves, magnet",
+}
+# Each sentence, and its share of the samples.
+SENTENCES = {
+    "{word}": 0.45,
+    "{verb} {part}": 0.1,
+    "{verb} the {part}": 0.1,
+    "{verb} the {side} {part} on the {place}": 0.15,
+    "bring me the {side} {part} and the {tool} from the {place}": 0.2,
+}
+
+
+def trials(count: int, rng: np.random.Generator) -> Iterator[tuple[str, dict[str, str], Vocabulary]]:
+    """What is said, its slots, and a vocabulary that half of the time lacks one of its words."""
+    for _ in range(count):
+        sentence = str(rng.choice(list(SENTENCES), p=list(SENTENCES.values())))
+        lists = {
+            name: rng.permutation(values.split(", "))[:12].tolist()
+            for name, values in LISTS.items()
+            if f"{{{name}}}" in sentence
+        }
+        slots = {name: values[0] for name, values in lists.items()}
+        if rng.random() < 0.5:
+            lists[str(rng.choice(list(lists)))].pop(0)
+        document = {
+            "intents": {"Command": {"data": [{"sentences": [sentence]}]}},
+            "lists": {name: {"values": values} for name, values in lists.items()},
+        }
+        yield sentence.format(**slots) + ".", slots, Vocabulary(Source(Path("trial"), json.dumps(document)))
+
+
+def degrade(speech: np.ndarray, rate: int, rng: np.random.Generator) -> np.ndarray:
+    speech = np.pad(soxr.resample(speech, rate * rng.uniform(0.85, 1.15), RATE), (RATE // 4, RATE // 8))
+    room = rng.normal(size=RATE // 4) * np.exp(-np.arange(RATE // 4) / RATE / rng.uniform(0.01, 0.06))
+    room *= rng.uniform(0, 0.5) / np.linalg.norm(room)
+    room[0] = 1
+    hertz = np.fft.rfftfreq(len(speech), 1 / RATE)
+    muffle = 1 / (1 + (hertz / rng.uniform(3000, 9000)) ** 4)
+    speech = np.fft.irfft(np.fft.rfft(speech) * np.fft.rfft(room, len(speech)) * muffle, len(speech))
+    noise = np.fft.irfft(np.fft.rfft(rng.normal(size=len(speech))) / (50 + hertz) ** rng.uniform(0, 1), len(speech))
+    return (speech + noise * speech.std() / noise.std() * 10 ** (-rng.uniform(5, 40) / 20)).astype(np.float32)
+
+
+def fit(features: np.ndarray, is_right: np.ndarray) -> np.ndarray:
+    """Logistic regression by Newton's method, with a light ridge."""
+    weights = np.zeros(features.shape[1])
+    for _ in range(25):
+        predicted = 1 / (1 + np.exp(-features @ weights))
+        curvature = features.T * (predicted * (1 - predicted)) @ features + np.eye(len(weights))
+        weights += np.linalg.solve(curvature, features.T @ (is_right - predicted) - weights)
+    return weights
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default=DEFAULT_WHISPER)
+    parser.add_argument("--trials", type=int, default=2000)
+    args = parser.parse_args()
+    rng = np.random.default_rng(0)
+    recognizer = Recognizer(Whisper(whisper_model(args.model).prepare()))
+    voices = [PiperVoice(voice_model(name).prepare(), steady=True) for name in VOICES]
+    rows = []
+    for text, slots, vocabulary in trials(args.trials, rng):
+        voice = voices[rng.choice(len(voices), p=list(VOICES.values()))]
+        audio = degrade(np.concatenate(list(voice.speak(text))), voice.rate, rng)
+        if candidate := finish(recognizer.recognize(audio, vocabulary)).candidate:
+            rows.append([candidate.match.slots == slots, 1, *candidate.evidence])
+    table = np.array(rows, float)
+    bias, *weights = fit(table[:, 1:], table[:, 0]).round(2).tolist()
+    print(f"{len(table)} trials had a candidate, and {table[:, 0].mean():.0%} of those were right")
+    print(f"BIAS = {bias}\nWEIGHTS = {Evidence(*weights)}")
+
+
+if __name__ == "__main__":
+    main()

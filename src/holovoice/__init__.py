@@ -1,0 +1,25 @@
+"""Offline voice commands and spoken replies for mixed-reality headsets.
+
+The names in `__all__` are the whole public API. Everything below this package is private.
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
+
+from holovoice._errors import HoloVoiceError
+
+if TYPE_CHECKING:
+    from holovoice._assistant import Assistant
+    from holovoice.runtime._events import Command
+
+__all__ = ["Assistant", "Command", "HoloVoiceError"]
+
+# Loaded on first use, so that the command line and the child processes import only what they need.
+_LAZY = {"Assistant": "holovoice._assistant", "Command": "holovoice.runtime._events"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'holovoice' has no attribute {name!r}")
+        return getattr(_import_module(_LAZY[name]), name)

@@ -1,0 +1,72 @@
+"""The Python API."""
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from typing import TypeVar
+
+from holovoice._errors import HoloVoiceError
+from holovoice.holo_bridge._server import serve_forever, serving
+from holovoice.runtime._events import Command
+from holovoice.runtime._handlers import Handler, Handlers
+from holovoice.runtime._jobs import load_vocabulary, prepare
+from holovoice.runtime._listen import listen_forever
+from holovoice.runtime._replay import Replay
+from holovoice.runtime._settings import load_settings
+
+_H = TypeVar("_H", bound=Handler)
+
+
+class Assistant:
+    """A vocabulary, and the handlers for its intents. Arguments override the TOML file `config`."""
+
+    def __init__(
+        self,
+        commands: str | os.PathLike[str] | None = None,
+        *,
+        config: str | os.PathLike[str] | None = None,
+        model: str | os.PathLike[str] | None = None,
+        voice: str | os.PathLike[str] | None = None,
+        language: str | None = None,
+    ) -> None:
+        self._settings = load_settings(config, commands=commands, model=model, voice=voice, language=language)
+        self._vocabulary = load_vocabulary(self._settings)
+        self._handlers = Handlers()
+        self._replay: Replay | None = None
+
+    def on(self, intent: str) -> Callable[[_H], _H]:
+        """Register an intent's handler. It returns the reply, "" for silence, or None for the vocabulary's."""
+        if intent not in self._vocabulary.intents:
+            raise HoloVoiceError(f"there is no intent {intent!r}; there are: {', '.join(self._vocabulary.intents)}")
+
+        def register(handler: _H) -> _H:
+            if intent in self._handlers.by_intent:
+                raise HoloVoiceError(f"{intent!r} has a handler already")
+            self._handlers.by_intent[intent] = handler
+            return handler
+
+        return register
+
+    def serve(self, *, host: str | None = None, port: int | None = None, token: str | None = None) -> None:
+        """Print the address, and serve headsets until Ctrl-C."""
+        settings = self._settings.with_values(host=host, port=port, token=token)
+        serve_forever(settings, self._vocabulary, self._handlers)
+
+    def serving(
+        self, *, host: str | None = None, port: int | None = None, token: str | None = None
+    ) -> AbstractAsyncContextManager[str]:
+        """Serve headsets on the running event loop for the length of an `async with`, which gets the address."""
+        settings = self._settings.with_values(host=host, port=port, token=token)
+        return serving(settings, self._vocabulary, self._handlers)
+
+    def listen(self, *, device: str | int | None = None, output_device: str | int | None = None) -> None:
+        """Use this computer's microphone and speakers until Ctrl-C."""
+        settings = self._settings.with_values(device=device, output_device=output_device)
+        listen_forever(settings, self._vocabulary, self._handlers, lambda event: None, lambda level: None)
+
+    def replay(self, audio: str | os.PathLike[str]) -> list[Command]:
+        """Run a recording through a fresh session and the handlers, and return its commands."""
+        if self._replay is None:
+            setup = prepare(self._settings, self._vocabulary, speaks=False)
+            self._replay = Replay(setup, self._vocabulary, self._handlers)
+        return [event for event in self._replay.file(audio) if isinstance(event, Command)]

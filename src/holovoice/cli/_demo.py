@@ -1,0 +1,66 @@
+"""`holovoice demo`."""
+
+import argparse
+import asyncio
+from collections.abc import Sequence
+from contextlib import closing, nullcontext
+
+from rich.console import Console
+
+from holovoice._errors import HoloVoiceError
+from holovoice.audio._files import write_wav
+from holovoice.cli._shared import make_folder, meaning, one_example_each, settings_from
+from holovoice.commands._vocabulary import Vocabulary
+from holovoice.runtime._demo import SCRIPT, Script, Turn, perform, record
+from holovoice.runtime._engine import running_engine
+from holovoice.runtime._events import Command, Error, Rejected
+from holovoice.runtime._handlers import Handlers
+from holovoice.runtime._jobs import load_vocabulary
+from holovoice.runtime._listen import open_speaker
+from holovoice.runtime._settings import Settings
+from holovoice.tts._speech import choose_voice
+
+_DEFAULT_FOLDER = "holovoice-demo"
+
+
+def demo(args: argparse.Namespace) -> None:
+    settings = settings_from(args)
+    vocabulary = load_vocabulary(settings)
+    lines: Sequence[str] = SCRIPT
+    if settings.commands:
+        lines = [f"{text}." for text in one_example_each(vocabulary).values()][: len(SCRIPT)]
+    script = record(lines, choose_voice(settings.voice, vocabulary.language))
+    asyncio.run(_run(settings, vocabulary, script, args.output))
+
+
+async def _run(settings: Settings, vocabulary: Vocabulary, script: Script, output: str | None) -> None:
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    async with running_engine(settings, vocabulary, Handlers()) as engine:
+        speaker = None if output else open_speaker(settings.output_device, script.rate)
+        folder = None if speaker else make_folder(output or _DEFAULT_FOLDER)
+        console.print(f"Whisper {settings.model} on {engine.provider}. Times run from the end of speech.")
+        understood = 0
+        with closing(speaker) if speaker else nullcontext():
+            async for turn in perform(engine, script, speaker):
+                _show(console, turn)
+                understood += isinstance(turn.outcome, Command)
+                if folder and turn.reply_pcm:
+                    write_wav(folder / f"reply-{understood}.wav", bytes(turn.reply_pcm), engine.shared.reply_rate)
+    if not understood:
+        raise HoloVoiceError("nothing was understood; `holovoice doctor` may say why")
+    console.print(f"\nThe replies are in {folder}." if folder else "")
+    console.print("Next: `holovoice listen` for your own voice, or `holovoice serve` for a headset.")
+
+
+def _show(console: Console, turn: Turn) -> None:
+    console.print(f'\n"{turn.said}"', style="bold")
+    match turn.outcome:
+        case Command() as command:
+            line = f"{meaning(command)} (confidence {command.confidence:.2f})"
+            console.print(f"  {turn.command_ms:4.0f} ms  command   {line}", style="green")
+        case Rejected() as rejected:
+            console.print(f"           rejected  {rejected.detail}", style="yellow")
+        case Error() as error:
+            console.print(f"           error     {error.message}", style="red")
+    if turn.reply_ms is not None:
+        console.print(f'  {turn.reply_ms:4.0f} ms  reply     "{turn.reply}"')

@@ -1,0 +1,39 @@
+"""`holovoice models`."""
+
+import argparse
+
+from holovoice.cli._shared import settings_from
+from holovoice.models._cache import cache_root
+from holovoice.models._store import (
+    DEFAULT_VOICE,
+    DEFAULT_WHISPER,
+    SYSTEM_VOICE,
+    WHISPER_NAMES,
+    any_model,
+    cached_models,
+    remove_model,
+)
+
+
+def show(args: argparse.Namespace) -> None:
+    cached = {model.name: model for model in cached_models()}
+    names = list(dict.fromkeys([*WHISPER_NAMES, DEFAULT_VOICE, *cached]))
+    print(f"Cache: {cache_root()}")
+    for name in names:
+        state = "not downloaded"
+        if model := cached.get(name):
+            state = f"{'ready' if model.is_ready else 'to be built':11} {model.size / 1e6:5.0f} MB"
+        note = "  (default)" if name in (DEFAULT_WHISPER, DEFAULT_VOICE) else ""
+        print(f"  {name:{max(map(len, names))}}  {state}{note}")
+
+
+def prepare(args: argparse.Namespace) -> None:
+    settings = settings_from(args)
+    for name in args.names or [settings.model, settings.voice or DEFAULT_VOICE]:
+        if name.partition(":")[0] != SYSTEM_VOICE:
+            print(f"{name} is ready in {any_model(name).prepare()}")
+
+
+def remove(args: argparse.Namespace) -> None:
+    for name in args.names:
+        print(f"Removed {name}, which freed {remove_model(name) / 1e6:.0f} MB")

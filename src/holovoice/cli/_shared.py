@@ -1,0 +1,47 @@
+"""What several commands need: their settings, and events in words."""
+
+import argparse
+from pathlib import Path
+
+from holovoice._errors import HoloVoiceError
+from holovoice.commands._examples import examples
+from holovoice.commands._vocabulary import Vocabulary
+from holovoice.runtime._events import Command, Error, Event, Rejected, ReplyStart
+from holovoice.runtime._settings import SETTING_NAMES, Settings, load_settings
+
+
+def settings_from(args: argparse.Namespace) -> Settings:
+    return load_settings(getattr(args, "config", None), **{name: getattr(args, name, None) for name in SETTING_NAMES})
+
+
+def make_folder(name: str) -> Path:
+    try:
+        Path(name).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise HoloVoiceError(f"cannot make the folder {name}: {error.strerror}") from error
+    return Path(name)
+
+
+def one_example_each(vocabulary: Vocabulary) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for block in vocabulary.definition.blocks:
+        if block.intent not in found:
+            found[block.intent] = examples(block, block.sentences[0])[0]
+    return found
+
+
+def meaning(command: Command) -> str:
+    return " ".join([command.intent, *(f"{name}={value!r}" for name, value in command.slots.items())])
+
+
+def describe(event: Event) -> str | None:
+    match event:
+        case Command():
+            return f"command   {event.text!r} -> {meaning(event)} (confidence {event.confidence:.2f})"
+        case Rejected():
+            return f"rejected  {event.text!r}: {event.detail} ({event.reason})"
+        case ReplyStart():
+            return f"reply     {event.text!r}"
+        case Error():
+            return f"error     {event.message}"
+    return None

@@ -1,0 +1,1 @@
+"""The WebSocket bridge. Private: the public API is what `holovoice` exports."""

@@ -1,0 +1,145 @@
+"""Protocol version 1: bytes in, messages out, and back. There is no I/O here."""
+
+import struct
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+
+from holovoice._arrays import Floats, from_pcm
+from holovoice.audio._format import MAX_CHANNELS, MAX_RATE, MIN_RATE
+from holovoice.runtime._events import Event, ReplyAudio
+from holovoice.runtime._replies import MAX_QUEUED, MAX_TEXT_CHARS
+
+VERSION = 1
+PATH = "/v1"
+
+_UPLINK = struct.Struct("<qq")  # the first sample's index, and its capture time
+_DOWNLINK = struct.Struct("<II")  # the reply, and the first sample's index in it
+_SAMPLE_BYTES = {"s16le": 2, "f32le": 4}
+
+
+class Limits(msgspec.Struct, frozen=True):
+    audio_message_bytes: int = 1024 * 1024
+    json_message_bytes: int = 256 * 1024
+    text_chars: int = MAX_TEXT_CHARS
+    queued_replies: int = MAX_QUEUED
+    requests_per_second: int = 50  # every JSON message but `frame`; more are refused
+    request_burst: int = 200
+    messages_per_second: int = 2000  # all messages; more are slowed
+    unread_bytes: int = 4 * 1024 * 1024  # of events that the client has not read, before it is dropped
+    clients: int = 64
+
+
+LIMITS = Limits()
+
+
+class Refusal(Exception):
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class _Message(msgspec.Struct, frozen=True, tag_field="type"):
+    pass
+
+
+class AudioFormat(msgspec.Struct, frozen=True):
+    rate: Annotated[int, msgspec.Meta(ge=MIN_RATE, le=MAX_RATE)]
+    channels: Annotated[int, msgspec.Meta(ge=1, le=MAX_CHANNELS)]
+    format: Literal["s16le", "f32le"]
+
+
+class Hello(_Message, frozen=True, tag="hello"):
+    protocol: int
+    audio: AudioFormat
+    frame_rate: Annotated[float, msgspec.Meta(ge=1, le=1000)] | None = None
+    token: str | None = None
+    local_renderer: bool | None = None
+
+
+class Frame(_Message, frozen=True, tag="frame"):
+    frame: Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
+    time_us: Annotated[float, msgspec.Meta(ge=-(2**63), le=2**63)]  # a browser's is not whole
+
+
+class Say(_Message, frozen=True, tag="say"):
+    text: str
+    id: Annotated[str, msgspec.Meta(max_length=256)] | int | None = None
+    replace: bool | None = None
+
+
+class Hush(_Message, frozen=True, tag="hush"):
+    pass
+
+
+class Text(_Message, frozen=True, tag="text"):
+    text: str
+
+
+class Welcome(_Message, frozen=True, tag="welcome"):
+    protocol: int
+    session: str
+    reply_audio: AudioFormat
+    provider: str
+    limits: Limits
+    frame: int = 0
+
+
+@dataclass(frozen=True)
+class Audio:
+    index: int
+    time_us: int
+    samples: Floats
+
+
+class _Envelope(msgspec.Struct):
+    type: str
+    protocol: msgspec.Raw = msgspec.Raw(b"1")
+
+
+Message = Hello | Frame | Say | Hush | Text
+_TYPES: dict[str, type[Message]] = {"hello": Hello, "frame": Frame, "say": Say, "hush": Hush, "text": Text}
+
+
+def decode_json(text: str) -> Message:
+    data = text.encode()
+    _check_size(len(data), LIMITS.json_message_bytes, "a JSON message")
+    kind = "message"
+    try:
+        envelope = msgspec.json.decode(data, type=_Envelope)
+        if (kind := envelope.type) not in _TYPES:
+            raise Refusal("unknown_type", f"this server takes {', '.join(_TYPES)}, not {kind[:40]!r}")
+        if kind == "hello" and bytes(envelope.protocol) != b"%d" % VERSION:
+            raise Refusal("unsupported_protocol", f"this server speaks protocol {VERSION}")
+        message = msgspec.json.decode(data, type=_TYPES[kind])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise Refusal("bad_message", f"invalid {kind}: {error}"[:300]) from None
+    if isinstance(message, Say | Text) and len(message.text) > LIMITS.text_chars:
+        raise Refusal("too_large", f"the text has {len(message.text)} characters; the limit is {LIMITS.text_chars}")
+    return message
+
+
+def decode_audio(data: bytes, audio: AudioFormat) -> Audio:
+    _check_size(len(data), LIMITS.audio_message_bytes, "an audio message")
+    width = _SAMPLE_BYTES[audio.format] * audio.channels
+    if len(data) < _UPLINK.size or (len(data) - _UPLINK.size) % width:
+        raise Refusal("bad_audio", f"{len(data)} bytes are not a 16-byte header and whole samples of {width} bytes")
+    body = memoryview(data)[_UPLINK.size :]
+    samples = from_pcm(body) if audio.format == "s16le" else np.frombuffer(body, "<f4")
+    if not np.isfinite(samples).all():
+        raise Refusal("bad_audio", "the audio holds a NaN or an infinity")
+    index, time_us = _UPLINK.unpack_from(data)
+    return Audio(index, time_us, samples.reshape(-1, audio.channels))
+
+
+def encode(event: Event | Welcome) -> str | bytes:
+    if isinstance(event, ReplyAudio):
+        return _DOWNLINK.pack(event.reply, event.index) + event.pcm
+    return msgspec.json.encode(event).decode()
+
+
+def _check_size(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise Refusal("too_large", f"{what} has {size} bytes; the limit is {limit}")

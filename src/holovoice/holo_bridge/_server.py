@@ -1,0 +1,117 @@
+"""The WebSocket server: it listens, and admits clients."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from http import HTTPStatus
+
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import CloseCode
+from websockets.http11 import Request, Response
+
+from holovoice._errors import HoloVoiceError
+from holovoice.commands._vocabulary import Vocabulary
+from holovoice.holo_bridge._access import check_access, is_loopback
+from holovoice.holo_bridge._client import Client
+from holovoice.holo_bridge._protocol import LIMITS, PATH, Hello, Refusal, decode_json, encode
+from holovoice.runtime._engine import Engine, running_engine
+from holovoice.runtime._events import Error
+from holovoice.runtime._handlers import Handlers
+from holovoice.runtime._settings import Settings
+
+HELLO_TIMEOUT_S = 10
+PING_INTERVAL_S = 5  # also how often the round trip is measured
+READABLE_BYTES = 4 * LIMITS.audio_message_bytes  # beyond this, a message is not read even to refuse it
+
+log = logging.getLogger(__name__)
+
+# A port scan or a vanished headset is no error of ours, and its traceback helps nobody.
+_library_log = logging.getLogger(f"{__name__}.websockets")
+_library_log.setLevel(logging.CRITICAL)
+
+
+def serve_forever(settings: Settings, vocabulary: Vocabulary, handlers: Handlers) -> None:
+    async def run() -> None:
+        async with serving(settings, vocabulary, handlers) as address:
+            print(f"Listening on {address}", flush=True)
+            await asyncio.Event().wait()
+
+    with suppress(KeyboardInterrupt):
+        asyncio.run(run())
+
+
+@asynccontextmanager
+async def serving(settings: Settings, vocabulary: Vocabulary, handlers: Handlers) -> AsyncIterator[str]:
+    """Serve for as long as the block lasts. It gets the address once the models are warm."""
+    if not settings.token and not is_loopback(settings.host):
+        raise HoloVoiceError(
+            f"other machines can reach {settings.host}, so it needs a token: pass --token, or set HOLOVOICE_TOKEN"
+        )
+    async with running_engine(settings, vocabulary, handlers) as engine:
+        try:
+            server = await serve(
+                _Door(engine).admit,
+                settings.host,
+                settings.port,
+                process_request=_check_path,
+                compression=None,
+                max_size=READABLE_BYTES,
+                max_queue=4,
+                ping_interval=PING_INTERVAL_S,
+                close_timeout=2,
+                logger=_library_log,
+            )
+        except (OSError, UnicodeError) as error:
+            raise HoloVoiceError(
+                f"cannot listen on {settings.host} port {settings.port}; try another --host or --port ({error})"
+            ) from error
+        async with server:
+            host, port, *_ = next(iter(server.sockets)).getsockname()
+            yield f"ws://{f'[{host}]' if ':' in host else host}:{port}{PATH}"
+
+
+def _check_path(socket: ServerConnection, request: Request) -> Response | None:
+    if request.path.partition("?")[0] == PATH:
+        return None
+    return socket.respond(HTTPStatus.NOT_FOUND, f"HoloVoice serves one WebSocket, at {PATH}\n")
+
+
+class _Door:
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._clients = engine, 0
+
+    async def admit(self, socket: ServerConnection) -> None:
+        with suppress(ConnectionClosed):
+            peer = socket.remote_address[0]
+            try:
+                hello = await self._greet(socket, peer)
+            except Refusal as refusal:
+                log.warning("Refused a client at %s: %s", peer, refusal)
+                await socket.send(encode(Error(refusal.code, str(refusal), frame=0)))
+                await socket.close(CloseCode.POLICY_VIOLATION, refusal.code)
+                return
+            self._clients += 1
+            try:
+                await Client(socket, hello, self._engine).run()
+            except Exception:
+                log.exception("A session failed")
+                await socket.close(CloseCode.INTERNAL_ERROR)
+            finally:
+                self._clients -= 1
+
+    async def _greet(self, socket: ServerConnection, peer: str) -> Hello:
+        try:
+            data = await asyncio.wait_for(socket.recv(), HELLO_TIMEOUT_S)
+        except TimeoutError:
+            raise Refusal("hello_required", f"no `hello` came within {HELLO_TIMEOUT_S} s") from None
+        hello = decode_json(data) if isinstance(data, str) else None
+        if not isinstance(hello, Hello):
+            raise Refusal("hello_required", "the first message must be `hello`")
+        assert socket.request
+        origins, port = socket.request.headers.get_all("Origin"), socket.local_address[1]
+        check_access(peer=peer, port=port, origins=origins, offered=hello.token, token=self._engine.settings.token)
+        if self._clients >= LIMITS.clients:
+            raise Refusal("server_full", f"the server has its limit of {LIMITS.clients} clients")
+        return hello

@@ -1,0 +1,1 @@
+"""Sessions and their drivers. Private: the public API is what `holovoice` exports."""

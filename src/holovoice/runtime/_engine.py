@@ -1,0 +1,91 @@
+"""The worker, and what the live sessions that use it share."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Future
+from contextlib import asynccontextmanager
+
+from holovoice.commands._vocabulary import Vocabulary
+from holovoice.runtime._desk import Desk, Priority
+from holovoice.runtime._handlers import Handlers
+from holovoice.runtime._jobs import Capabilities, Setup, prepare
+from holovoice.runtime._replies import Synthesis
+from holovoice.runtime._session import Shared
+from holovoice.runtime._settings import Settings
+from holovoice.sync._orders import Grant, Submit
+from holovoice.sync._scheduler import Output
+from holovoice.sync._worker import Worker
+from holovoice.tts._clauses import clauses
+
+PREPARED_REPLIES = 100
+
+
+class Engine:
+    shared: Shared
+    provider: str
+
+    def __init__(self, settings: Settings, setup: Setup, handlers: Handlers) -> None:
+        self.settings, self.handlers = settings, handlers
+        self.worker = Worker("holovoice.runtime._worker_main", setup, self._route)
+        self._receivers: dict[int, Callable[[Output], None]] = {}
+        self._pacers: list[object] = []
+
+    async def start(self, vocabulary: Vocabulary) -> None:
+        capabilities: Capabilities = await self.worker.start()
+        self.provider = capabilities.provider
+        self.shared = Shared(vocabulary, capabilities.reply_rate, self.handlers.by_intent)
+        desk = Desk()
+        replies = vocabulary.likely_replies(PREPARED_REPLIES)
+        for clause in list(dict.fromkeys(each for reply in replies for each in clauses(reply)))[:PREPARED_REPLIES]:
+            Synthesis(clause, desk, self.shared.speech, Priority.PREPARATION)
+        self.dispatch(desk, desk.deliver)
+
+    def dispatch(self, desk: Desk, receiver: Callable[[Output], None]) -> None:
+        for order in desk.take_orders():
+            if isinstance(order, Submit):
+                self._receivers[order.job] = receiver
+            else:
+                self._receivers.pop(order.job, None)
+            self.worker.send(order)
+
+    def grant(self, session: object, budget_ns: int) -> None:
+        """The cores are shared, so only one session's ticks grant: the first that has a budget."""
+        if session not in self._pacers:
+            self._pacers.append(session)
+        if session is self._pacers[0]:
+            self.worker.send(Grant(budget_ns))
+
+    def leave(self, session: object) -> None:
+        if session in self._pacers:
+            self._pacers.remove(session)
+            if not self._pacers:
+                self.worker.send(Grant(None))
+
+    def _route(self, output: Output) -> None:
+        (self._receivers.pop(output.job) if output.is_final else self._receivers[output.job])(output)
+
+
+@asynccontextmanager
+async def running_engine(settings: Settings, vocabulary: Vocabulary, handlers: Handlers) -> AsyncIterator[Engine]:
+    engine = Engine(settings, await _in_background(lambda: prepare(settings, vocabulary)), handlers)
+    try:
+        await engine.start(vocabulary)
+        yield engine
+    finally:
+        await engine.worker.stop()
+
+
+async def _in_background(work: Callable[[], Setup]) -> Setup:
+    """Unlike `asyncio.to_thread`, this lets Ctrl-C end the process in the middle of a download."""
+    result: Future[Setup] = Future()
+    result.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(result)

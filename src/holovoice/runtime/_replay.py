@@ -1,0 +1,76 @@
+"""Drive a session on a virtual clock, as fast as its jobs can run in this process."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+import numpy as np
+
+from holovoice._arrays import Floats
+from holovoice.audio._files import AudioFile
+from holovoice.commands._vocabulary import Vocabulary
+from holovoice.runtime._events import Command, Error, Event
+from holovoice.runtime._handlers import Handlers
+from holovoice.runtime._jobs import Models, Request, Setup, Speak
+from holovoice.runtime._session import Session, Shared
+from holovoice.sync._frame_clock import DEFAULT_FRAME_RATE
+from holovoice.sync._orders import Submit
+from holovoice.sync._scheduler import Output, finish, parts
+
+TRAILING_SILENCE_S = 0.25  # at least: the VAD may notice a last short word only after it
+
+
+class Replay:
+    def __init__(self, setup: Setup, vocabulary: Vocabulary, handlers: Handlers) -> None:
+        self._models, self._handlers = Models(setup), handlers
+        self.shared = Shared(vocabulary, self._models.warm_up().reply_rate, handlers.by_intent)
+
+    def file(self, path: str | os.PathLike[str]) -> Iterator[Event]:
+        with AudioFile(path) as audio:
+            yield from self.stream(audio.blocks(), audio.rate, audio.channels)
+
+    def stream(self, blocks: Iterable[Floats], rate: int, channels: int) -> Iterator[Event]:
+        """The audio through a fresh session, and then silence until all is said."""
+        session = Session("replay", self.shared, rate, channels)
+        pending: dict[int, Request] = {}
+        unread, blocks = np.zeros((0, channels), np.float32), iter(blocks)
+        index = silence = 0
+        for frame in count(1):
+            size = int(frame * rate / DEFAULT_FRAME_RATE) - index
+            while len(unread) < size:
+                if (block := next(blocks, None)) is None:
+                    block = np.zeros((size - len(unread), channels), np.float32)
+                    silence += len(block)
+                unread = np.concatenate([unread, block])
+            session.hear(unread[:size], index, round(index * 1e6 / rate))
+            unread, index = unread[size:], index + size
+            self._work(session, pending)
+            for event in session.tick(frame, index / rate):
+                yield event
+                if isinstance(event, Command) and event.intent in self._handlers.by_intent:
+                    if isinstance(reply := self._handlers.start(event).result(), Error):
+                        session.emit(reply)
+                    else:
+                        session.answer(event, reply)
+                    silence = 0  # so that what the handler added is released
+            if silence > TRAILING_SILENCE_S * rate and session.is_listening_idly and session.replies.is_idle:
+                return
+
+    def _work(self, session: Session, pending: dict[int, Request]) -> None:
+        """Recognition runs only once a decision needs it, so speculation that is cancelled costs nothing."""
+        while True:
+            for order in session.desk.take_orders():
+                if isinstance(order, Submit):
+                    assert isinstance(order.request, Request)
+                    pending[order.job] = order.request
+                else:
+                    pending.pop(order.job, None)
+            job = session.awaited_job or next((job for job in pending if isinstance(pending[job], Speak)), None)
+            if job is None:
+                return
+            request = pending.pop(job)
+            if isinstance(request, Speak):
+                session.desk.deliver(Output(job, b"".join(parts(self._models.start(request))), is_final=False))
+                session.desk.deliver(Output(job))
+            else:
+                session.desk.deliver(Output(job, finish(self._models.start(request))))

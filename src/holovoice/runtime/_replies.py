@@ -1,0 +1,144 @@
+"""One session's spoken replies: queued, synthesised a clause at a time, and paced to playback."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from holovoice.runtime._desk import Desk, Priority
+from holovoice.runtime._events import Error, Event, ReplyAudio, ReplyEnd, ReplyStart
+from holovoice.runtime._jobs import Speak
+from holovoice.sync._scheduler import Output
+from holovoice.tts._cache import SpeechCache
+from holovoice.tts._clauses import clauses
+
+MAX_TEXT_CHARS = 4000
+MAX_QUEUED = 64
+LEAD_S = 0.25  # of audio sent ahead of playback
+SMALLEST_CHUNK_S = 0.05
+SYNTHESIS_AHEAD_S = 3.0
+
+
+class Synthesis:
+    """A clause's audio: from the cache, or growing as the worker makes it."""
+
+    def __init__(self, clause: str, desk: Desk, cache: SpeechCache, priority: Priority = Priority.REPLY) -> None:
+        self.clause, self._desk, self._cache = clause, desk, cache
+        self.pcm = cache.get(clause) or b""
+        self.is_done = bool(self.pcm)
+        self.error: Exception | None = None
+        self._job = 0 if self.is_done else desk.submit(Speak(clause), priority, self._receive)
+
+    def cancel(self) -> None:
+        self._desk.cancel(self._job)
+
+    def _receive(self, output: Output) -> None:
+        self.is_done, self.error = output.is_final, output.error
+        if not output.is_final:
+            self.pcm += output.value
+        elif not output.error:
+            self._cache.put(self.clause, self.pcm)
+
+
+@dataclass
+class _Reply:
+    start: ReplyStart
+    unmade: deque[str]
+    made: deque[Synthesis] = field(default_factory=deque)
+    taken: int = 0  # bytes of the first of `made`
+    sent: int = 0  # samples
+    is_announced: bool = False
+
+
+class Replies:
+    def __init__(self, desk: Desk, cache: SpeechCache, rate: int, emit: Callable[[Event], None]) -> None:
+        """With a rate of zero, replies are announced but not synthesised."""
+        self._desk, self._cache, self._rate, self._emit = desk, cache, rate, emit
+        self._queue: deque[_Reply] = deque()
+        self._count = 0
+        self._expected: Synthesis | None = None
+        self._plays_until_s = float("-inf")
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._queue
+
+    def expect(self, text: str) -> None:
+        """Begin on a reply that will probably be wanted."""
+        for first in clauses(text)[: 1 if self._rate else 0]:
+            if self._expected is None or self._expected.clause != first:
+                if self._expected:
+                    self._expected.cancel()
+                self._expected = Synthesis(first, self._desk, self._cache)
+
+    def say(
+        self, text: str, *, utterance: int | None = None, id: str | int | None = None, replace: bool = False
+    ) -> None:
+        if len(text) > MAX_TEXT_CHARS:
+            self._emit(Error("too_large", f"a reply has {len(text)} characters; the limit is {MAX_TEXT_CHARS}"))
+            return
+        if replace:
+            self._finish(interrupted=True)
+        if len(self._queue) >= MAX_QUEUED:
+            self._emit(Error("queue_full", f"{MAX_QUEUED} replies are waiting already, so this one is not spoken"))
+            return
+        self._count += 1
+        reply = _Reply(ReplyStart(self._count, text, utterance, id), deque(clauses(text) if self._rate else ()))
+        self._queue.insert(0 if replace else len(self._queue), reply)
+        self._synthesise()
+
+    def hush(self) -> None:
+        while self._queue:
+            self._finish(interrupted=True)
+
+    def tick(self, now_s: float) -> None:
+        while self._queue:
+            reply = self._queue[0]
+            if not reply.is_announced:
+                reply.is_announced = True
+                self._emit(reply.start)
+            self._synthesise()
+            self._send(reply, now_s)
+            if reply.made and reply.made[0].error:
+                self._emit(Error("speech_failed", str(reply.made[0].error)))
+                self._finish(interrupted=True)
+            elif reply.made or reply.unmade or now_s < self._plays_until_s:
+                return
+            else:
+                self._finish(interrupted=False)
+
+    def _synthesise(self) -> None:
+        reply = self._queue[0]
+        while reply.unmade and all(each.is_done for each in reply.made):
+            if sum(len(each.pcm) for each in reply.made) - reply.taken > 2 * self._rate * SYNTHESIS_AHEAD_S:
+                return
+            clause = reply.unmade.popleft()
+            if self._expected and self._expected.clause == clause and not self._expected.error:
+                reply.made.append(self._expected)
+                self._expected = None
+            else:
+                reply.made.append(Synthesis(clause, self._desk, self._cache))
+
+    def _send(self, reply: _Reply, now_s: float) -> None:
+        room_s = LEAD_S - max(0, self._plays_until_s - now_s)
+        room, pcm = 2 * int(room_s * self._rate) if room_s >= SMALLEST_CHUNK_S else 0, b""
+        while reply.made and not (first := reply.made[0]).error:
+            part = first.pcm[reply.taken : reply.taken + room - len(pcm)]
+            pcm, reply.taken = pcm + part, reply.taken + len(part)
+            if not first.is_done or reply.taken < len(first.pcm):
+                break
+            reply.made.popleft()
+            reply.taken = 0
+        if pcm:
+            self._emit(ReplyAudio(reply.start.reply, reply.sent, pcm))
+            reply.sent += len(pcm) // 2
+            self._plays_until_s = max(now_s, self._plays_until_s) + len(pcm) / 2 / self._rate
+
+    def _finish(self, *, interrupted: bool) -> None:
+        if not self._queue:
+            return
+        reply = self._queue.popleft()
+        for synthesis in reply.made:
+            synthesis.cancel()
+        self._plays_until_s = float("-inf")
+        if reply.is_announced:
+            self._emit(ReplyEnd(reply.start.reply, interrupted))

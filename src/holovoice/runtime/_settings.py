@@ -1,0 +1,86 @@
+"""Settings, from arguments and from one TOML file."""
+
+import difflib
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from holovoice._errors import HoloVoiceError
+from holovoice._textfile import read_text
+from holovoice.models._store import DEFAULT_WHISPER
+
+MAX_FILE_BYTES = 64 * 1024
+
+_Text = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class Settings(msgspec.Struct, frozen=True):
+    commands: _Text | None = None
+    model: _Text = DEFAULT_WHISPER
+    language: _Text | None = None
+    voice: _Text | None = None
+    threads: Annotated[int, msgspec.Meta(ge=1, le=64)] = 1
+    frame_budget: Annotated[float, msgspec.Meta(ge=0.5, le=1000)] | None = None  # milliseconds
+    host: _Text = "127.0.0.1"
+    port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8765
+    token: Annotated[str, msgspec.Meta(min_length=1, max_length=1024)] | None = None
+    device: _Text | None = None
+    output_device: _Text | None = None
+    headphones: bool = False
+
+    def with_values(self, **values: object) -> "Settings":
+        """A copy with each of these that is not None."""
+        given = {key: _checked(key, value) for key, value in values.items() if value is not None}
+        return msgspec.structs.replace(self, **given)
+
+
+_TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+SETTING_NAMES = tuple(_TYPES)
+
+
+def load_settings(file: str | os.PathLike[str] | None = None, **values: object) -> Settings:
+    """Arguments override the environment, which overrides the file."""
+    settings = Settings(**_read(Path(file))) if file else Settings()
+    return settings.with_values(token=os.environ.get("HOLOVOICE_TOKEN") or None).with_values(**values)
+
+
+def _checked(key: str, value: object) -> Any:
+    if key not in _TYPES:
+        close = difflib.get_close_matches(key, _TYPES, 1)
+        hint = f"did you mean {close[0]!r}?" if close else f"there are: {', '.join(_TYPES)}"
+        raise HoloVoiceError(f"there is no setting {key!r}; {hint}")
+    if isinstance(value, os.PathLike) or (key.endswith("device") and type(value) is int):
+        value = str(value)
+    if key == "language" and isinstance(value, str):
+        value = re.split("[-_]", value.lower())[0]
+    try:
+        return msgspec.convert(value, _TYPES[key])
+    except msgspec.ValidationError as error:
+        raise HoloVoiceError(f"{key}: {error}".replace(" | null", "")) from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    text = read_text(path, MAX_FILE_BYTES)
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = "; put a Windows path in single quotes" if "\\" in text else ""
+        raise HoloVoiceError(f"{path}: not valid TOML: {error}{hint}") from None
+    values = {}
+    for written, value in table.items():
+        key = written.replace("-", "_")
+        try:
+            values[key] = _checked(key, value)
+        except HoloVoiceError as error:
+            match = re.search(rf"^[ \t\[\"']*{re.escape(written)}\b", text, re.MULTILINE)
+            line = text.count("\n", 0, match.start() if match else 0) + 1
+            raise HoloVoiceError(f"{path}:{line}: {error}") from None
+    for key in values.keys() & {"commands", "model", "voice"}:
+        beside = path.parent / Path(values[key]).expanduser()
+        if key == "commands" or beside.exists():  # a model or voice may be a name
+            values[key] = str(beside)
+    return values

@@ -1,0 +1,250 @@
+"""Turn-taking: when to try recognition, when to cancel it, and when to commit.
+
+Every decision falls at a sample index. Where one needs a result that is not in yet, reading stops until it
+is, so a slow worker changes when the answer comes and never what it is.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from holovoice._arrays import samples_in
+from holovoice.asr._recognizer import Candidate, Recognition
+from holovoice.audio._front_end import HOP, Hop
+from holovoice.audio._ring import RingBuffer
+from holovoice.runtime._desk import Desk, Priority
+from holovoice.runtime._jobs import Recognize
+from holovoice.runtime._utterance import PRE_ROLL, SPEECH, VAD_LAG, Utterance
+from holovoice.sync._scheduler import Output
+
+# The fast path, in time since the voice faded.
+TRY_AT_FADE = samples_in(32)
+COMMIT_AT_FADE = samples_in(96)  # outlasts the closure of a stop consonant
+# A syllable is shorter when more follow it, so a short sound may be the "up" of "update", and is held.
+SHORTEST_TURN = samples_in(400)
+EARLY_CONFIDENCE = 0.8
+
+# The sure path, in time since the VAD fell silent.
+TRY_AT_SILENCE = samples_in(64)
+COMMIT_AT_SILENCE = samples_in(128)
+COMMIT_OPEN_PHRASE = samples_in(352)  # "move left" may yet become "move left ten centimeters"
+GIVE_UP = samples_in(480)
+GIVE_UP_UNFINISHED = samples_in(960)  # the wearer is looking for the part's name
+
+LONGEST_TURN = samples_in(15_000)
+LONG_ENOUGH_TO_JUDGE = samples_in(2_000)
+CLEAR_SPEECH = 0.5
+
+# After a commit, the release of a last consonant is no new utterance. A voice back at strength is.
+AFTERMATH = samples_in(400)
+RESUMED_POWER = 10 ** (-15 / 10)
+RESUMED_HOPS = 8
+
+
+@dataclass(frozen=True)
+class Began:
+    pass
+
+
+@dataclass(frozen=True)
+class Likely:
+    """A command that may be about to fire."""
+
+    candidate: Candidate
+
+
+@dataclass(frozen=True)
+class Accepted:
+    candidate: Candidate
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Refused:
+    heard: str
+    reason: str
+    detail: str
+
+
+Step = Began | Likely | Accepted | Refused
+
+
+@dataclass
+class _Attempt:
+    stop: int
+    job: int = 0
+    output: Output | None = None
+
+    @property
+    def recognition(self) -> Recognition:
+        return self.output.value if self.output and not self.output.error else Recognition("")
+
+    def fires(self, least_confidence: float = 0) -> Candidate | None:
+        best = self.recognition.candidate
+        return best if best and best.confidence >= max(least_confidence, best.match.strictness) else None
+
+
+class Turns:
+    def __init__(self, ring: RingBuffer, desk: Desk, on_step: Callable[[Step], None]) -> None:
+        self._ring, self._desk, self._on_step = ring, desk, on_step
+        self._unread: deque[Hop] = deque()
+        self._recent: deque[Hop] = deque(maxlen=PRE_ROLL // HOP)
+        self._losses: deque[range] = deque()
+        self.awaited_job: int | None = None
+        self._utterance: Utterance | None = None
+        self._at_fade: _Attempt | None = None
+        self._at_silence: _Attempt | None = None
+        self._is_chatter = False  # it began as no command does, so nothing is tried until it ends
+        self._is_overlong = False
+        self._heard = ""
+        self._not_before = 0
+        self._committed: Utterance | None = None
+
+    @property
+    def backlog(self) -> int:
+        return len(self._unread) * HOP
+
+    @property
+    def is_idle(self) -> bool:
+        return self._utterance is None and not self._unread
+
+    def note_loss(self, samples: range) -> None:
+        self._losses.append(samples)
+
+    def read(self, hops: Iterable[Hop] = ()) -> None:
+        self._unread.extend(hops)
+        while self.awaited_job is None and self._unread:
+            hop = self._unread.popleft()
+            self._recent.append(hop)
+            if self._utterance:
+                self._utterance.add(hop)
+            elif self._is_onset(hop):
+                self._utterance = Utterance(hop.end, self._recent, self._not_before)
+                self._on_step(Began())
+            earliest_voice = (self._utterance.onset if self._utterance else hop.end) - VAD_LAG
+            while self._losses and self._losses[0].stop <= earliest_voice:
+                self._losses.popleft()
+            if self._utterance:
+                self._decide(self._utterance)
+
+    def _is_onset(self, hop: Hop) -> bool:
+        last = self._committed
+        if hop.speech < SPEECH or last is None or hop.end > last.voice_end + AFTERMATH:
+            return hop.speech >= SPEECH
+        recent = list(self._recent)[-RESUMED_HOPS:]
+        return all(each.end > last.now and each.powers[last.channel] > last.peak * RESUMED_POWER for each in recent)
+
+    def _decide(self, utterance: Utterance) -> None:
+        if self._at_fade and utterance.last_loud > self._at_fade.stop:
+            self._drop(self._at_fade)
+            self._at_fade = None
+        if self._at_silence and utterance.last_speech > self._at_silence.stop:
+            self._drop(self._at_silence)
+            self._at_silence = None
+        is_spoiled = self._is_overlong or (self._losses and self._losses[0].start < utterance.now)
+        if utterance.now - utterance.start >= LONGEST_TURN or (is_spoiled and utterance.silent >= GIVE_UP):
+            self._end_spoiled(utterance)
+        elif not is_spoiled and not self._follow_fade(utterance):
+            self._follow_silence(utterance)
+
+    def _follow_fade(self, utterance: Utterance) -> bool:
+        """Return whether this hop is settled: by a commit, or by having to wait."""
+        if self._is_chatter or utterance.quiet < TRY_AT_FADE:
+            return False
+        attempt = self._at_fade = self._at_fade or self._try(utterance)
+        if utterance.quiet < COMMIT_AT_FADE or utterance.now - utterance.voice_start < SHORTEST_TURN:
+            return False
+        if self._must_wait_for(attempt):
+            return True
+        best = attempt.fires(EARLY_CONFIDENCE)
+        if best and not best.match.can_go_on and utterance.clearest >= CLEAR_SPEECH:
+            self._commit(utterance, best)
+            return True
+        self._note(utterance, attempt.recognition)
+        return False
+
+    def _follow_silence(self, utterance: Utterance) -> None:
+        if self._at_silence is None and utterance.silent < (GIVE_UP if self._is_chatter else TRY_AT_SILENCE):
+            return
+        attempt = self._at_silence = self._at_silence or self._try(utterance)
+        if utterance.silent < COMMIT_AT_SILENCE or utterance.now - utterance.voice_start < SHORTEST_TURN:
+            return
+        if self._must_wait_for(attempt):
+            return
+        self._note(utterance, attempt.recognition)
+        if best := attempt.fires():
+            if utterance.silent >= COMMIT_OPEN_PHRASE or not best.match.can_go_on:
+                self._commit(utterance, best)
+        elif utterance.silent >= (GIVE_UP_UNFINISHED if attempt.recognition.is_unfinished else GIVE_UP):
+            self._end(utterance, _refusal(attempt))
+
+    def _try(self, utterance: Utterance) -> _Attempt:
+        def receive(output: Output) -> None:
+            attempt.output = output
+            if best := attempt.fires():
+                self._on_step(Likely(best))
+            if self.awaited_job == attempt.job:
+                self.awaited_job = None
+                self._decide(utterance)
+                self.read()
+
+        # What lies far into the silence is only noise.
+        stop = min(utterance.now, utterance.last_speech + GIVE_UP // 2)
+        audio = self._ring.read(utterance.start, stop)[:, utterance.channel].copy()
+        attempt = _Attempt(utterance.now)
+        attempt.job = self._desk.submit(Recognize(audio), Priority.RECOGNITION, receive)
+        return attempt
+
+    def _must_wait_for(self, attempt: _Attempt) -> bool:
+        self.awaited_job = attempt.job if attempt.output is None else None
+        return attempt.output is None
+
+    def _note(self, utterance: Utterance, recognition: Recognition) -> None:
+        self._heard = recognition.heard
+        if utterance.last_speech - utterance.onset >= LONG_ENOUGH_TO_JUDGE:
+            self._is_chatter |= not (recognition.candidate or recognition.is_unfinished)
+
+    def _drop(self, attempt: _Attempt | None) -> None:
+        if attempt:
+            self._desk.cancel(attempt.job)
+
+    def _commit(self, utterance: Utterance, best: Candidate) -> None:
+        self._committed = utterance
+        self._end(utterance, Accepted(best, utterance.voice_start, utterance.voice_end))
+
+    def _end_spoiled(self, utterance: Utterance) -> None:
+        goes_on = utterance.silent < GIVE_UP
+        if self._is_overlong or goes_on:
+            refusal = Refused(self._heard, "too_long", "speech went on for 15 s with no pause")
+        else:
+            refusal = Refused(self._heard, "audio_lost", "part of its audio is missing")
+        self._end(utterance, refusal)
+        if goes_on:  # the rest of a long sentence must not pass for a command
+            self._utterance, self._is_overlong = Utterance(utterance.now, self._recent, utterance.now - HOP), True
+            self._utterance.last_speech = utterance.last_speech
+            self._on_step(Began())
+
+    def _end(self, utterance: Utterance, outcome: Accepted | Refused) -> None:
+        self._drop(self._at_fade)
+        self._drop(self._at_silence)
+        self._utterance = self._at_fade = self._at_silence = None
+        self._is_chatter = self._is_overlong = False
+        self._heard, self._not_before = "", utterance.now - HOP
+        self._on_step(outcome)
+
+
+def _refusal(attempt: _Attempt) -> Refused:
+    recognition, best = attempt.recognition, attempt.recognition.candidate
+    if attempt.output and attempt.output.error:
+        return Refused("", "failed", str(attempt.output.error))
+    if recognition.looped:
+        return Refused(recognition.heard, "unintelligible", "the recogniser went round in a loop")
+    if not recognition.heard:
+        return Refused("", "no_speech", "it was a sound with no words")
+    if best and best.confidence >= 0.02:
+        detail = f"closest was {best.text!r}, at confidence {best.confidence:.2f} of {best.match.strictness:g} needed"
+        return Refused(recognition.heard, "low_confidence", detail)
+    if recognition.is_unfinished:
+        return Refused(recognition.heard, "incomplete", "it is only the beginning of a command")
+    return Refused(recognition.heard, "no_match", "it is not in the vocabulary")
