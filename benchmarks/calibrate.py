@@ -1,7 +1,7 @@
 """Fit the weights in `holovoice.asr._confidence` on synthesised speech, and print them.
 
-No recording is used, so every corpus of human speech stays a fair test. Three Piper voices say commands
-and near misses, which are then slowed or hurried, put in a room, muffled, and mixed with noise.
+No recording is used, so every corpus of human speech stays a fair test. Three Piper voices say commands,
+near misses and nonsense, which are then slowed or hurried, put in a room, muffled, and mixed with noise.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from holovoice.sync._scheduler import finish
 from holovoice.tts._piper import PiperVoice
 
 VOICES = {"en_US-ljspeech-medium": 0.4, "en_US-john-medium": 0.45, "en_GB-cori-high": 0.15}
+GARBLED = 0.3  # of trials are also given with their words destroyed
 LISTS = {
     "word": "back, next, play, pause, grab, drop, lock, scan, zoom, help, home, menu, open, close, start, save, "
     "mute, spin, shrink, grow, lift, tag, clear, done, cancel, reset, more, less, near, far, pin, cut, flip, "
@@ -62,6 +63,13 @@ def trials(count: int, rng: np.random.Generator) -> Iterator[tuple[str, dict[str
         yield sentence.format(**slots) + ".", slots, Vocabulary(Source(Path("trial"), json.dumps(document)))
 
 
+def garble(speech: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A sound with no words: the speech backwards, or noise that rises and falls as it does."""
+    if rng.random() < 0.5:
+        return speech[::-1]
+    return rng.normal(size=len(speech)) * np.convolve(np.abs(speech), np.hanning(2000), "same")
+
+
 def degrade(speech: np.ndarray, rate: int, rng: np.random.Generator) -> np.ndarray:
     speech = np.pad(soxr.resample(speech, rate * rng.uniform(0.85, 1.15), RATE), (RATE // 4, RATE // 8))
     room = rng.normal(size=RATE // 4) * np.exp(-np.arange(RATE // 4) / RATE / rng.uniform(0.01, 0.06))
@@ -95,9 +103,11 @@ def main() -> None:
     rows = []
     for text, slots, vocabulary in trials(args.trials, rng):
         voice = voices[rng.choice(len(voices), p=list(VOICES.values()))]
-        audio = degrade(np.concatenate(list(voice.speak(text))), voice.rate, rng)
-        if candidate := finish(recognizer.recognize(audio, vocabulary)).candidate:
-            rows.append([candidate.match.slots == slots, 1, *candidate.evidence])
+        speech = np.concatenate(list(voice.speak(text)))
+        sounds = [(speech, slots)] + [(garble(speech, rng), None)] * (rng.random() < GARBLED)
+        for sound, meant in sounds:
+            if candidate := finish(recognizer.recognize(degrade(sound, voice.rate, rng), vocabulary)).candidate:
+                rows.append([candidate.match.slots == meant, 1, *candidate.evidence])
     table = np.array(rows, float)
     bias, *weights = fit(table[:, 1:], table[:, 0]).round(2).tolist()
     print(f"{len(table)} trials had a candidate, and {table[:, 0].mean():.0%} of those were right")

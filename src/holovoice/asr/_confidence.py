@@ -8,15 +8,14 @@ class Evidence(NamedTuple):
     """A grammar always finds some match, so all of this compares the match with something outside it."""
 
     shortfall: float  # nats by which the command trails Whisper's free guess, per root of its words
-    doubt: float  # nats by which it falls short of certainty, per word
     surprise: float  # nats by which its worst token trails the likeliest token there
     no_speech: float  # Whisper's own probability that nobody spoke
     length: float  # the logarithm of its words
 
 
 # A logistic regression on synthesised speech, as printed by benchmarks/calibrate.py.
-BIAS = 4.0
-WEIGHTS = Evidence(shortfall=-0.8, doubt=-0.4, surprise=-0.2, no_speech=-1.0, length=0.5)
+BIAS = 4.09
+WEIGHTS = Evidence(shortfall=-0.5, surprise=-0.62, no_speech=-3.47, length=0.41)
 
 
 def probability(evidence: Evidence) -> float:

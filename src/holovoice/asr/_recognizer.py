@@ -63,13 +63,14 @@ class Recognizer:
 
     def recognize(self, audio: Floats, vocabulary: Vocabulary) -> Generator[None, None, Recognition]:
         findings = yield from self._search(audio, vocabulary.language, vocabulary.automaton)
-        if not findings.free_ended:
-            return Recognition(self._words(findings), looped=True)
+        heard = self._words(findings)
+        if not heard or not findings.free_ended:  # what holds no words holds no command, however close one comes
+            return Recognition(heard, looped=not findings.free_ended)
         is_unfinished = findings.unfinished > findings.free.score - UNFINISHED_MARGIN
         meanings = self._meanings(findings, vocabulary)
         yield
         candidate = self._weigh(meanings, findings, vocabulary.language) if meanings else None
-        return Recognition(self._words(findings), candidate, is_unfinished)
+        return Recognition(heard, candidate, is_unfinished)
 
     def transcribe(self, audio: Floats, language: str) -> Generator[None, None, str]:
         findings = yield from self._search(audio, language, None)
@@ -109,7 +110,6 @@ class Recognizer:
         words = len(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:'\w+)?", text)) or 1
         evidence = Evidence(
             shortfall=max(0.0, findings.free.score - PRIOR_WEIGHT * free_prior - float(scores.max())) / words**0.5,
-            doubt=-winner.score / words,
             surprise=winner.best.surprise,
             no_speech=findings.no_speech,
             length=math.log(words),

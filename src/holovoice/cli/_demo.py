@@ -15,10 +15,9 @@ from holovoice.runtime._demo import SCRIPT, Script, Turn, perform, record
 from holovoice.runtime._engine import running_engine
 from holovoice.runtime._events import Command, Error, Rejected
 from holovoice.runtime._handlers import Handlers
-from holovoice.runtime._jobs import load_vocabulary
+from holovoice.runtime._jobs import load_vocabulary, prepare
 from holovoice.runtime._listen import open_speaker
 from holovoice.runtime._settings import Settings
-from holovoice.tts._speech import choose_voice
 
 _DEFAULT_FOLDER = "holovoice-demo"
 
@@ -29,7 +28,9 @@ def demo(args: argparse.Namespace) -> None:
     lines: Sequence[str] = SCRIPT
     if settings.commands:
         lines = [f"{text}." for text in one_example_each(vocabulary).values()][: len(SCRIPT)]
-    script = record(lines, choose_voice(settings.voice, vocabulary.language))
+    voice = prepare(settings, vocabulary).voice
+    assert voice
+    script = record(lines, voice)
     asyncio.run(_run(settings, vocabulary, script, args.output))
 
 

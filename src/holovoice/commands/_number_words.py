@@ -33,7 +33,9 @@ def in_words(number: float, language: str, purpose: FormatPurpose = FormatPurpos
 
 def readings(digits: str, language: str) -> list[str]:
     """Ways to say digits in a name: 747 as a number, as "seven forty-seven", and digit by digit."""
-    forms = [" ".join(digits), spell_out(" ".join(digits), language)]
+    forms = []
+    if len(digits) != 2 or digits.startswith("0"):  # nobody says "one two" for 12
+        forms += [" ".join(digits), spell_out(" ".join(digits), language)]
     if len(digits) <= len(str(MAX_NUMBER)) and not digits.startswith("0"):
         forms += in_words(int(digits), language)
         if len(digits) in (3, 4) and digits[-2] != "0":

@@ -14,6 +14,7 @@ from holovoice.commands._definition import Mistake
 MAX_DEPTH = 32
 MAX_VALUES = 1_000_000  # counting each use of an alias
 
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH}"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d{1,17})?")
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
@@ -94,7 +95,9 @@ def _syntax_mistake(text: str, error: yaml.MarkedYAMLError) -> Mistake:
     lines = text.split("\n")
     index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     cause = f"not valid YAML: {error.problem}"
-    if re.match(r" *\t", lines[index]):
+    if "nesting depth" in cause:  # the parser reads ahead, and has a higher limit of its own
+        cause = _TOO_DEEP
+    elif re.match(r" *\t", lines[index]):
         cause += "; indent with spaces, not tabs"
     elif re.search(r"[-:] +[\[{]", lines[index]) and '"' not in lines[index]:
         cause += "; text that begins with a bracket needs quotes"
@@ -119,7 +122,7 @@ def _build(event: Any, events: Iterator[Any], anchors: dict[str, Value], depth: 
         size, below = sum(each.size for each in children), max((each.depth for each in children), default=0)
         value = Value(content, line, size=size + 1, depth=below + 1)
     if depth + value.depth > MAX_DEPTH:
-        raise Mistake(line, f"nested deeper than the limit of {MAX_DEPTH}")
+        raise Mistake(line, _TOO_DEEP)
     if value.size > MAX_VALUES:
         raise Mistake(line, f"holds more than the limit of {MAX_VALUES:,} values")
     if event.anchor:

@@ -55,8 +55,9 @@ def prepare_whisper(settings: Settings, language: str) -> Path:
 
 def prepare(settings: Settings, vocabulary: Vocabulary, *, speaks: bool = True) -> Setup:
     """Download and build whatever is missing."""
+    whisper = prepare_whisper(settings, vocabulary.language)
     voice = choose_voice(settings.voice, vocabulary.language) if speaks else None
-    return Setup(prepare_whisper(settings, vocabulary.language), vocabulary.source, voice, settings.threads)
+    return Setup(whisper, vocabulary.source, voice, settings.threads)
 
 
 class Models:

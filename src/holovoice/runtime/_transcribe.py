@@ -11,7 +11,8 @@ from holovoice._arrays import RATE, Floats, samples_in
 from holovoice.asr._recognizer import Recognizer
 from holovoice.audio._files import AudioFile
 from holovoice.audio._front_end import HOP, FrontEnd, Hop
-from holovoice.runtime._utterance import PRE_ROLL, SPEECH, Utterance
+from holovoice.audio._vad import SPEECH
+from holovoice.runtime._utterance import PRE_ROLL, Utterance
 from holovoice.sync._scheduler import finish
 
 LONG_PAUSE = samples_in(1200)

@@ -12,9 +12,10 @@ from holovoice._arrays import samples_in
 from holovoice.asr._recognizer import Candidate, Recognition
 from holovoice.audio._front_end import HOP, Hop
 from holovoice.audio._ring import RingBuffer
+from holovoice.audio._vad import SPEECH
 from holovoice.runtime._desk import Desk, Priority
 from holovoice.runtime._jobs import Recognize
-from holovoice.runtime._utterance import PRE_ROLL, SPEECH, VAD_LAG, Utterance
+from holovoice.runtime._utterance import PRE_ROLL, VAD_LAG, Utterance
 from holovoice.sync._scheduler import Output
 
 # The fast path, in time since the voice faded.
@@ -22,7 +23,6 @@ TRY_AT_FADE = samples_in(32)
 COMMIT_AT_FADE = samples_in(96)  # outlasts the closure of a stop consonant
 # A syllable is shorter when more follow it, so a short sound may be the "up" of "update", and is held.
 SHORTEST_TURN = samples_in(400)
-EARLY_CONFIDENCE = 0.8
 
 # The sure path, in time since the VAD fell silent.
 TRY_AT_SILENCE = samples_in(64)
@@ -34,6 +34,7 @@ GIVE_UP_UNFINISHED = samples_in(960)  # the wearer is looking for the part's nam
 LONGEST_TURN = samples_in(15_000)
 LONG_ENOUGH_TO_JUDGE = samples_in(2_000)
 CLEAR_SPEECH = 0.5
+SURE = 0.8  # the confidence needed to commit at the fade, or where the VAD never heard clear speech
 
 # After a commit, the release of a last consonant is no new utterance. A voice back at strength is.
 AFTERMATH = samples_in(400)
@@ -157,7 +158,7 @@ class Turns:
             return False
         if self._must_wait_for(attempt):
             return True
-        best = attempt.fires(EARLY_CONFIDENCE)
+        best = attempt.fires(SURE)
         if best and not best.match.can_go_on and utterance.clearest >= CLEAR_SPEECH:
             self._commit(utterance, best)
             return True
@@ -173,7 +174,7 @@ class Turns:
         if self._must_wait_for(attempt):
             return
         self._note(utterance, attempt.recognition)
-        if best := attempt.fires():
+        if best := attempt.fires(0 if utterance.clearest >= CLEAR_SPEECH else SURE):
             if utterance.silent >= COMMIT_OPEN_PHRASE or not best.match.can_go_on:
                 self._commit(utterance, best)
         elif utterance.silent >= (GIVE_UP_UNFINISHED if attempt.recognition.is_unfinished else GIVE_UP):
@@ -240,8 +241,8 @@ def _refusal(attempt: _Attempt) -> Refused:
         return Refused("", "failed", str(attempt.output.error))
     if recognition.looped:
         return Refused(recognition.heard, "unintelligible", "the recogniser went round in a loop")
-    if not recognition.heard:
-        return Refused("", "no_speech", "it was a sound with no words")
+    if not recognition.heard or attempt.fires():
+        return Refused(recognition.heard, "no_speech", "it did not sound like speech")
     if best and best.confidence >= 0.02:
         detail = f"closest was {best.text!r}, at confidence {best.confidence:.2f} of {best.match.strictness:g} needed"
         return Refused(recognition.heard, "low_confidence", detail)

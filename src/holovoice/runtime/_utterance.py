@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from holovoice._arrays import samples_in
 from holovoice.audio._front_end import HOP, Hop
+from holovoice.audio._vad import SPEECH
 
-SPEECH = 0.3  # the VAD's probability that counts as speech: low, since recognition has the last word
 FADED = 10 ** (-28 / 10)  # of the utterance's peak power
 PRE_ROLL = samples_in(320)
 VAD_LAG = samples_in(160)  # the longest that the VAD takes to notice a voice

@@ -50,8 +50,8 @@ class FrameClock:
         self._grid = _Grid(frame, due_ns, period_ns)
 
     def next_tick_ns(self, after_ns: int) -> int:
-        first_ns, period_ns = self._grid.due_ns - MARGIN_NS, self.tick_period_ns
-        return round(first_ns + (math.floor((after_ns - first_ns) / period_ns) + 1) * period_ns)
+        first_ns, period_ns = round(self._grid.due_ns) - MARGIN_NS, round(self.tick_period_ns)
+        return after_ns + period_ns - (after_ns - first_ns) % period_ns
 
     def next_frame(self, now_ns: int) -> int:
         """The first frame that something sent now can reach."""

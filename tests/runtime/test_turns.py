@@ -1,0 +1,154 @@
+"""When a session decides, on virtual time."""
+
+import random
+
+import numpy as np
+import pytest
+import soxr
+from support import commands, recognizer, recording, rejections, replay, speech, vocabulary
+
+from holovoice._arrays import RATE
+from holovoice.models._store import DEFAULT_VOICE, voice_model
+from holovoice.runtime._events import Command, Speech
+from holovoice.runtime._session import HISTORY, Session, Shared
+from holovoice.sync._orders import Submit
+from holovoice.sync._scheduler import Output, finish
+from holovoice.tts._piper import PiperVoice
+
+
+class Driver:
+    """Feeds a session in random chunks, and holds each result back for a random number of them."""
+
+    def __init__(self, seed=0, largest_chunk=320, longest_delay=0):
+        self.session = Session("replay", Shared(vocabulary()), RATE, 1)
+        self.rng, self.largest_chunk, self.longest_delay = random.Random(seed), largest_chunk, longest_delay
+        self.index, self.jobs, self.events, self.requests = 0, {}, [], []
+
+    def hear(self, audio):
+        while len(audio) or self.session.awaited_job:
+            if len(audio) and not self.session.is_behind:
+                size = self.rng.randint(1, self.largest_chunk)
+                self.session.hear(audio[:size, None], self.index, round(self.index * 1e6 / RATE))
+                self.index, audio = self.index + len(audio[:size]), audio[size:]
+            self.work()
+        return self.events
+
+    def work(self):
+        for order in self.session.desk.take_orders():
+            if isinstance(order, Submit):
+                self.jobs[order.job] = [order.request, self.rng.randint(0, self.longest_delay)]
+                self.requests.append(order.request)
+            else:
+                self.jobs.pop(order.job, None)
+        for job, entry in list(self.jobs.items()):
+            entry[1] -= 1
+            if entry[1] < 0:
+                self.session.desk.deliver(self.output(job, self.jobs.pop(job)[0]))
+        self.events += self.session.tick(0, self.index / RATE)
+
+    def output(self, job, request):
+        return Output(job, finish(recognizer().recognize(request.audio, vocabulary())))
+
+
+def decided_after_ms(audio, spoken):
+    (command,) = [event for event in replay(audio) if isinstance(event, Command)]
+    return command.frame * 1000 / 60 - len(spoken) * 1000 / RATE
+
+
+@pytest.mark.parametrize(("largest_chunk", "longest_delay"), [(50, 30), (700, 0), (700, 300), (16_000, 5)])
+def test_chunking_and_a_slow_worker_change_nothing(largest_chunk, longest_delay):
+    audio = recording(0.3, "Next step.", 0.3, "Move left.", 0.2, "Ten centimeters.", 0.8, "What time is it?", 1.2)
+    expected, found = replay(audio), Driver(1, largest_chunk, longest_delay).hear(audio)
+
+    def essence(events):
+        fired = [event for event in events if isinstance(event, Command)]
+        return [(e.utterance, e.slots, e.confidence, e.start_us // 100, e.end_us // 100) for e in fired], [
+            (e.utterance, e.text, e.reason) for e in rejections(events)
+        ]
+
+    assert commands(expected) == [("Next", {}), ("Move", {"direction": "left", "distance": 10})]
+    assert essence(found) == essence(expected)
+
+
+def test_a_closed_phrase_commits_early_and_an_open_one_holds():
+    closed, unsure = recording(0.3, "Show the engine."), recording(0.3, "Move left.")
+    assert decided_after_ms(closed, closed) < 130
+    assert 350 < decided_after_ms(unsure, unsure) < 600
+
+
+def test_a_command_carries_the_times_of_its_voice():
+    spoken = speech("Show the engine.")
+    (command,) = [event for event in replay(recording(2, spoken)) if isinstance(event, Command)]
+    assert command.start_us == pytest.approx(2e6, abs=50_000)
+    last_loud = np.flatnonzero(np.abs(spoken) > np.abs(spoken).max() / 20)[-1]
+    assert command.end_us == pytest.approx(2e6 + last_loud * 1e6 / RATE, abs=50_000)
+
+
+@pytest.mark.parametrize(
+    "text", ["Update.", "Upstairs.", "Stopwatch.", "Yesterday.", "Nobody.", "Downtown.", "Background."]
+)
+def test_a_longer_word_that_begins_with_a_command_does_not_fire_it(text):
+    assert commands(replay(recording(0.3, text))) == []
+
+
+def test_nor_does_a_long_closure_inside_it():
+    assert commands(replay(recording(0.3, speech("Update.")[: RATE // 6], 0.12, speech("Update.")[RATE // 6 :]))) == []
+
+
+def test_a_pause_in_an_unfinished_command_is_waited_out():
+    events = replay(recording(0.3, "Zoom to,", 0.7, "fifty percent."))
+    assert (commands(events), rejections(events)) == ([("Zoom", {"percent": 50})], [])
+
+
+@pytest.mark.parametrize("word", ["yes", "no"])
+def test_a_120_ms_word_fires_and_a_30_ms_click_does_not(word):
+    hurried = PiperVoice(voice_model(DEFAULT_VOICE).prepare(), steady=True)
+    hurried._scales[1] = 0.35
+    spoken = soxr.resample(np.concatenate(list(hurried.speak(f"{word}!"))), hurried.rate, RATE)
+    spoken = spoken[np.flatnonzero(np.abs(spoken) > np.abs(spoken).max() / 15)[0] :][: int(0.12 * RATE)]
+    assert commands(replay(recording(0.5, spoken * np.linspace(6, 0, len(spoken)).clip(0, 1)))) == [
+        ("Word", {"word": word})
+    ]
+    assert commands(replay(recording(0.5, np.random.default_rng(0).normal(0, 0.3, int(0.03 * RATE))))) == []
+
+
+def test_short_words_still_fire_after_a_minute_of_room_tone():
+    events = replay(recording(60, "Up!", 60, "No!", 60, "Yes!"))
+    assert [slots["word"] for _, slots in commands(events)] == ["up", "no", "yes"]
+
+
+@pytest.mark.parametrize("start", [0, 77, 5000, HISTORY - 9000, HISTORY - 1000])
+def test_the_first_syllable_is_kept_at_any_offset_and_across_the_wrap(start):
+    driver, audio = Driver(largest_chunk=2000), recording(np.zeros(start), "Show the engine.", 0.5)
+    assert commands(driver.hear(audio)) == [("Show", {"part": "engine"})]
+    assert audio[start : start + 4000].tobytes() in driver.requests[-1].audio.tobytes()
+
+
+def test_minutes_of_talk_are_bounded_and_forgotten():
+    talk = speech("And then we walked along the river until the lights of the town came into view")
+    driver = Driver(largest_chunk=4000, longest_delay=3)
+    events = driver.hear(recording(np.tile(talk, 150 * RATE // len(talk)), 1, "Next step.", 0.5))
+    assert commands(events) == [("Next", {})]
+    assert {each.reason for each in rejections(events)} == {"too_long"}
+    assert max(len(request.audio) for request in driver.requests) <= 15 * RATE
+    assert [event.active for event in events if isinstance(event, Speech)] == [True, False] * (
+        len(rejections(events)) + 1
+    )
+    assert driver.session._front_end.ring.overwritten == 0
+
+
+def test_speech_with_a_hole_in_it_is_rejected_and_the_loss_is_counted():
+    driver = Driver()
+    driver.hear(recording(0.3, "Move left."))
+    driver.index += 60 * RATE
+    events = driver.hear(recording(0.5, "Next step.", 0.5))
+    assert ([each.reason for each in rejections(events)], commands(events)) == (["audio_lost"], [("Next", {})])
+    assert driver.session.lost_samples == 60 * RATE
+    assert next(event for event in events if isinstance(event, Command)).start_us > 61e6
+
+
+def test_a_failed_job_is_a_rejection_that_says_so():
+    driver = Driver()
+    driver.output = lambda job, request: Output(job, error=RuntimeError("out of memory"))
+    (refused,) = rejections(driver.hear(recording(0.3, "Next step.", 1)))
+    assert (refused.reason, refused.detail) == ("failed", "out of memory")

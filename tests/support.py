@@ -1,0 +1,182 @@
+"""Synthesised speech to test with, and ways to run the product on it."""
+
+import json
+import os
+import shutil
+import struct
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soxr
+from websockets.sync.client import connect
+
+from holovoice._arrays import RATE, to_pcm
+from holovoice.asr._recognizer import Recognizer
+from holovoice.asr._whisper import Whisper
+from holovoice.commands._vocabulary import Source, Vocabulary
+from holovoice.models._store import DEFAULT_VOICE, DEFAULT_WHISPER, voice_model, whisper_model
+from holovoice.runtime._events import Command, Rejected
+from holovoice.runtime._handlers import Handlers
+from holovoice.runtime._jobs import prepare
+from holovoice.runtime._replay import Replay
+from holovoice.runtime._settings import Settings
+from holovoice.tts._piper import PiperVoice
+
+PATIENCE_S = 60  # only ever reached by a test that is failing
+
+VOCABULARY = """
+intents:
+  Next: {data: [{sentences: ["next step"]}]}
+  Show: {data: [{sentences: ["show the {part}"]}]}
+  Photo: {data: [{sentences: ["take a picture"]}]}
+  Light: {data: [{sentences: ["turn {state} the light"]}]}
+  Move: {data: [{sentences: ["move {direction} [{distance} centimeters]"]}]}
+  Zoom: {data: [{sentences: ["zoom to {percent} percent"]}]}
+  Word: {data: [{sentences: ["{word}"]}]}
+lists:
+  part: {values: [engine, fuel pump, 3D map]}
+  state: {values: [on, off]}
+  direction: {values: [left, right]}
+  word: {values: [yes, no, stop, up, down, back]}
+  distance: {range: {from: 1, to: 100}}
+  percent: {range: {from: 1, to: 400}}
+responses:
+  intents:
+    Next: {default: "Next step."}
+    Show: {default: "Here is the {{ slots.part }}."}
+"""
+
+
+def needs(*programs):
+    missing = [program for program in programs if not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {' and '.join(missing)}")
+
+
+def vocabulary(text=VOCABULARY):
+    return Vocabulary(Source(Path("test.yaml"), text))
+
+
+def sentences(*templates, rest=""):
+    """A vocabulary in which each template is an intent of its own, named by its position."""
+    intents = "".join(f"  I{i}: {{data: [{{sentences: [{json.dumps(t)}]}}]}}\n" for i, t in enumerate(templates))
+    return f"intents:\n{intents}{rest}"
+
+
+@cache
+def piper():
+    return PiperVoice(voice_model(DEFAULT_VOICE).prepare(), steady=True)
+
+
+@cache
+def recognizer():
+    return Recognizer(Whisper(whisper_model(DEFAULT_WHISPER).prepare()))
+
+
+@cache
+def speech(text):
+    """From the first loud sample to the last."""
+    audio = soxr.resample(np.concatenate(list(piper().speak(text))), piper().rate, RATE)
+    loud = np.flatnonzero(np.abs(audio) > np.abs(audio).max() / 100)
+    return audio[loud[0] : loud[-1] + 1]
+
+
+def recording(*parts):
+    """Texts are spoken, numbers are seconds of silence, and arrays stay as they are; all over faint room tone."""
+    pieces = [
+        speech(part) if isinstance(part, str) else np.zeros(int(part * RATE)) if np.isscalar(part) else part
+        for part in parts
+    ]
+    audio = np.concatenate(pieces)
+    return (audio + np.random.default_rng(0).normal(0, 1e-4, len(audio))).astype(np.float32)
+
+
+@lru_cache(maxsize=3)
+def replayer(text=VOCABULARY):
+    words = vocabulary(text)
+    return Replay(prepare(Settings(), words, speaks=False), words, Handlers())
+
+
+def replay(audio, text=VOCABULARY, rate=RATE):
+    audio = audio.reshape(len(audio), -1).astype(np.float32)
+    return list(replayer(text).stream([audio], rate, audio.shape[1]))
+
+
+def commands(events):
+    return [(event.intent, event.slots) for event in events if isinstance(event, Command)]
+
+
+def rejections(events):
+    return [event for event in events if isinstance(event, Rejected)]
+
+
+def command_line(*arguments):
+    return [sys.executable, "-m", "holovoice", *map(str, arguments)]
+
+
+def cli(*arguments, env=None, cwd=None):
+    environment = {**os.environ, **{key: str(value) for key, value in (env or {}).items()}}
+    return subprocess.run(command_line(*arguments), capture_output=True, text=True, env=environment, cwd=cwd)
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    address: str
+
+
+@contextmanager
+def running_server(*arguments):
+    with subprocess.Popen(command_line("serve", "--port", 0, *arguments), stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield Server(process, process.stdout.readline().split()[-1])
+        finally:
+            process.terminate()
+
+
+def hello(**fields):
+    return {"type": "hello", "protocol": 1, "audio": {"rate": RATE, "channels": 1, "format": "s16le"}, **fields}
+
+
+class Headset:
+    def __init__(self, socket):
+        self.socket, self.index, self.log = socket, 0, []
+
+    def send(self, **message):
+        self.socket.send(json.dumps(message))
+
+    def stream(self, audio, chunk=320):
+        for first in range(0, len(audio), chunk):
+            part = audio[first : first + chunk]
+            self.socket.send(struct.pack("<qq", self.index, round(self.index * 1e6 / RATE)) + to_pcm(part))
+            self.index += len(part)
+
+    def until(self, *kinds):
+        while True:
+            data = self.socket.recv(PATIENCE_S)
+            if isinstance(data, bytes):
+                reply, index = struct.unpack_from("<II", data)
+                self.log.append({"type": "audio", "reply": reply, "index": index, "pcm": data[8:]})
+            else:
+                self.log.append(json.loads(data))
+            if self.log[-1]["type"] in kinds:
+                return self.log[-1]
+
+
+@contextmanager
+def connected(address, **options):
+    with connect(address, proxy=None, max_queue=None, close_timeout=1, **options) as socket:
+        yield Headset(socket)
+
+
+@contextmanager
+def headset(address, **fields):
+    with connected(address) as client:
+        client.send(**hello(**fields))
+        assert client.until("welcome", "error")["type"] == "welcome"
+        yield client

@@ -1,0 +1,46 @@
+"""The manual's examples and tables agree with the product."""
+
+import ast
+import json
+import re
+from pathlib import Path
+
+import msgspec
+from support import vocabulary
+
+from holovoice.holo_bridge._protocol import Limits
+from holovoice.runtime._settings import SETTING_NAMES, load_settings
+
+ROOT = Path(__file__).parents[1]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def block(text, language):
+    return re.search(f"```{language}\n(.*?)```", text, re.DOTALL)[1]
+
+
+def test_the_vocabulary_example_means_what_its_table_says():
+    words = vocabulary(block(text := page("vocabulary.md"), "yaml"))
+    rows = re.findall(r'\| "(.*)" \| `(\w+)` \| `(.*)` \|', text)
+    assert len(rows) == 4
+    for said, intent, slots in rows:
+        assert (words.match(said).intent, words.match(said).slots) == (intent, json.loads(slots))
+
+
+def test_every_setting_and_limit_is_documented(tmp_path):
+    (tmp_path / "a.toml").write_text(block(page("command-line.md"), "toml"))
+    assert load_settings(tmp_path / "a.toml").port == 9000
+    assert [name for name in SETTING_NAMES if f"`{name}`" not in page("command-line.md")] == []
+    assert [name for name in msgspec.structs.asdict(Limits()) if f"`{name}`" not in page("protocol.md")] == []
+
+
+def test_imports_point_down_the_table_of_packages():
+    order = re.findall(r"^\| `(\w+)` \|", page("architecture.md"), re.MULTILINE)
+    assert sorted(order) == sorted(path.parent.name for path in ROOT.glob("src/holovoice/*/__init__.py"))
+    for path in ROOT.glob("src/holovoice/*/*.py"):
+        imports = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.ImportFrom))
+        above = {f"holovoice.{name}" for name in order[: order.index(path.parent.name)]}
+        assert not above & {".".join(node.module.split(".")[:2]) for node in imports}, path
