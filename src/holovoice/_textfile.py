@@ -20,4 +20,5 @@ def read_text(path: Path, limit: int) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise HoloVoiceError(f"{path}:{line}: this is not UTF-8 text; save the file as UTF-8") from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Text that is pasted from a web page brings no-break spaces, which look like any other.
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")

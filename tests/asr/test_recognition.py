@@ -49,6 +49,7 @@ def test_a_command_fires_once_with_its_slots(text, intent, slots):
         ("Take a video.", "video"),
         ("Show the fuel tank.", "tank"),
         ("Next week.", "week"),
+        ("Show the engineer.", "engineer"),
         ("Turn on the heater.", "heater"),
         ("Zoom to nine hundred percent.", "900"),
         ("I would never take a picture of that.", "never"),

@@ -192,7 +192,8 @@ responses:
     assert (match.slots, match.reply) == ({"dry": True, "level": 2, "name": "kubectl"}, "Running kubectl.")
     assert words.match("run my editor quickly").reply == "Running vim 9."
     assert words.match("halt").reply == "{{ 7 * 7 }}"
-    assert words.likely_replies(2) == ["{{ 7 * 7 }}", "Running kubectl 9."]
+    assert words.likely_replies(2) == ["{{ 7 * 7 }}"]
+    assert words.likely_replies(3) == ["{{ 7 * 7 }}", "Running kubectl 9.", "Running vim 9."]
 
 
 def test_strictness_of_an_intent_overrides_the_vocabularys():

@@ -95,6 +95,15 @@ def test_nor_does_a_long_closure_inside_it():
     assert commands(replay(recording(0.3, speech("Update.")[: RATE // 6], 0.12, speech("Update.")[RATE // 6 :]))) == []
 
 
+def test_a_faint_sound_after_a_closure_is_waited_for():
+    word = speech("Show the engine.")
+    word = word[: np.flatnonzero(np.abs(word) > np.abs(word).max() / 10)[-1]]
+    loudest = word[: len(word) // 128 * 128].reshape(-1, 128).std(axis=1).max()
+    hiss = np.random.default_rng(0).normal(0, loudest * 10 ** (-35 / 20), RATE // 30)
+    plain, trailed = recording(0.3, word), recording(0.3, word, 0.06, hiss)
+    assert decided_after_ms(trailed, plain) > decided_after_ms(plain, plain) + 60
+
+
 def test_a_pause_in_an_unfinished_command_is_waited_out():
     events = replay(recording(0.3, "Zoom to,", 0.7, "fifty percent."))
     assert (commands(events), rejections(events)) == ([("Zoom", {"percent": 50})], [])

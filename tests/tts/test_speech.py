@@ -34,7 +34,7 @@ def test_chunks_join_into_what_the_whole_vocoder_makes(monkeypatch):
 
 def test_a_clause_is_intelligible_and_begins_with_sound():
     first = from_pcm(next(parts(speak_clause(piper(), "Open the second valve."))))
-    assert np.abs(first[: piper().rate // 100]).max() > 0.004
+    assert np.abs(first[: piper().rate // 100]).max() > 0.009
     assert "open the second valve" in heard(piper(), "Open the second valve.")
 
 

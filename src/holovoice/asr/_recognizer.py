@@ -14,6 +14,7 @@ from holovoice.asr._prior import Prior
 from holovoice.asr._search import Findings, Path, search
 from holovoice.asr._whisper import Whisper
 from holovoice.commands._automaton import Automaton
+from holovoice.commands._symbols import spelling
 from holovoice.commands._vocabulary import Match, Vocabulary
 from holovoice.models._whisper_spec import WhisperSpec
 
@@ -57,6 +58,12 @@ def check_language(spec: WhisperSpec, language: str) -> None:
         raise HoloVoiceError(f"the model has no language {language!r}; it knows {' '.join(sorted(spec.prompts))}")
 
 
+def _goes_further(heard: str, command: str) -> bool:
+    """Whether the command is only the beginning of what was heard, as "compute" is of "computer"."""
+    before, _, after = spelling(heard).partition(spelling(command))
+    return not before and after not in ("", "s")
+
+
 class Recognizer:
     def __init__(self, whisper: Whisper) -> None:
         self.whisper, self._prior = whisper, Prior(whisper)
@@ -70,6 +77,8 @@ class Recognizer:
         meanings = self._meanings(findings, vocabulary)
         yield
         candidate = self._weigh(meanings, findings, vocabulary.language) if meanings else None
+        if candidate and _goes_further(heard, candidate.text) and not vocabulary.match(heard):
+            candidate = None
         return Recognition(heard, candidate, is_unfinished)
 
     def transcribe(self, audio: Floats, language: str) -> Generator[None, None, str]:

@@ -87,7 +87,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log = logging.getLogger("holovoice")
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGTERM becomes Ctrl-C, which asyncio turns into an orderly stop. A shell's `&` leaves that ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     module, _, function = args.run.partition(".")
     try:
         status: int | None = getattr(import_module(f"holovoice.cli.{module}"), function)(args)

@@ -77,9 +77,13 @@ class Vocabulary:
         return Match(block.intent, slots, render(block.response, slots), block.strictness, can_go_on)
 
     def likely_replies(self, limit: int) -> list[str]:
-        """Replies worth preparing: the fixed ones, then those with the fewest variants."""
-        groups = (replies(*each, limit) for each in zip(self.definition.blocks, self._slots, strict=True))
-        return list(dict.fromkeys(text for group in sorted(groups, key=len) for text in group))[:limit]
+        """Replies worth preparing: the fixed ones, then each response that has few enough variants to fit."""
+        groups = (replies(*each, limit + 1) for each in zip(self.definition.blocks, self._slots, strict=True))
+        chosen: dict[str, None] = {}
+        for group in sorted(groups, key=len):
+            if len(chosen) + len(group) <= limit:
+                chosen.update(dict.fromkeys(group))
+        return list(chosen)
 
     def _check_responses(self) -> None:
         known: dict[str, set[str]] = {}

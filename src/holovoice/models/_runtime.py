@@ -20,6 +20,8 @@ CPU = "CPUExecutionProvider"
 DIRECTML = "DmlExecutionProvider"
 _SHORT_NAMES = {CPU: "cpu", DIRECTML: "directml"}
 
+_failed: set[str] = set()  # providers that are not tried again
+
 log = logging.getLogger(__name__)
 
 
@@ -36,6 +38,7 @@ class Network:
 
     def __init__(self, path: Path, threads: int = 1, provider: str = CPU) -> None:
         self._path, self._threads = path, threads
+        provider = CPU if provider in _failed else provider
         try:
             self._open(provider)
         except Exception as error:  # ONNX Runtime's errors share no narrower base
@@ -57,7 +60,9 @@ class Network:
     def _leave(self, provider: str, error: Exception) -> None:
         if provider == CPU:
             raise error
-        log.warning("%s failed on %s, so it runs on the CPU: %s", provider, self._path.name, error)
+        if provider not in _failed:
+            log.warning("%s failed, so the CPU is used: %s", provider, str(error).strip())
+        _failed.add(provider)
         self._open(CPU)
 
     def _open(self, provider: str) -> None:

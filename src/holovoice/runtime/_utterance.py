@@ -1,6 +1,6 @@
 """The shape of one stretch of speech, in 16 kHz sample indices."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from holovoice._arrays import samples_in
@@ -8,8 +8,24 @@ from holovoice.audio._front_end import HOP, Hop
 from holovoice.audio._vad import SPEECH
 
 FADED = 10 ** (-28 / 10)  # of the utterance's peak power
+# Below that, a sound that rises out of a dip is still the voice: the "s" of "six". An echo only falls.
+FAINTEST = 10 ** (-40 / 10)
+RISE = 10 ** (8 / 10)
 PRE_ROLL = samples_in(320)
 VAD_LAG = samples_in(160)  # the longest that the VAD takes to notice a voice
+
+
+class _Envelope:
+    def __init__(self) -> None:
+        self.peak = self._dip = self._previous = 0.0
+        self.last_loud = 0
+
+    def add(self, power: float, end: int) -> None:
+        self.peak = max(self.peak, power)
+        steady, self._previous = (power + self._previous) / 2, power  # one hop is less than a low voice's period
+        if power >= self.peak * FADED or steady > max(self._dip * RISE, self.peak * FAINTEST):
+            self.last_loud, self._dip = end, steady
+        self._dip = min(self._dip, steady)
 
 
 class Utterance:
@@ -19,8 +35,7 @@ class Utterance:
         self.now = self.last_speech = onset
         self._hops: list[Hop] = []
         self._votes: Counter[int] = Counter()
-        self._peaks: dict[int, float] = {}
-        self._last_loud: dict[int, int] = {}
+        self._envelopes: defaultdict[int, _Envelope] = defaultdict(_Envelope)
         self.channel = 0
         for hop in earlier:
             if hop.end > max(self.start, onset - VAD_LAG):
@@ -30,9 +45,7 @@ class Utterance:
         self.now = hop.end
         self._hops.append(hop)
         for channel, power in enumerate(hop.powers):
-            self._peaks[channel] = max(power, self._peaks.get(channel, 0))
-            if power >= self._peaks[channel] * FADED:
-                self._last_loud[channel] = hop.end
+            self._envelopes[channel].add(power, hop.end)
         if hop.speech >= SPEECH:
             self.last_speech = hop.end
             self._votes[hop.channel] += 1
@@ -41,11 +54,11 @@ class Utterance:
 
     @property
     def peak(self) -> float:
-        return self._peaks[self.channel]
+        return self._envelopes[self.channel].peak
 
     @property
     def last_loud(self) -> int:
-        return self._last_loud[self.channel]
+        return self._envelopes[self.channel].last_loud
 
     @property
     def quiet(self) -> int:

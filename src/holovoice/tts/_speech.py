@@ -17,7 +17,7 @@ from holovoice.tts._phonemes import phonemes
 from holovoice.tts._piper import PiperVoice
 from holovoice.tts._system import SystemVoice
 
-AUDIBLE = 0.005  # -46 dBFS
+AUDIBLE = 0.01  # -40 dBFS, just above the hiss with which a Piper voice begins
 LEAD_IN_S = 0.005  # kept before the first audible sample
 PAUSE_AFTER_S = 0.12  # the least silence that ends a clause
 

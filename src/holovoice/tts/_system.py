@@ -1,6 +1,7 @@
 """The operating system's voices, in a child process with a time-out."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -45,7 +46,12 @@ class SystemVoice:
                 child.wait()
             if child.returncode:
                 cause = errors.read_text(errors="replace").strip().rpartition("\n")[2]
-                raise HoloVoiceError(f"the system voice failed (on Linux it needs the espeak-ng package): {cause}")
+                hint = (
+                    " (it needs the espeak-ng package)"
+                    if sys.platform == "linux" and not shutil.which("espeak-ng")
+                    else ""
+                )
+                raise HoloVoiceError(f"the system voice failed{hint}: {cause}")
             yield self._read(output)
 
     def _read(self, path: Path) -> Floats:
