@@ -1,4 +1,5 @@
 import asyncio
+import json
 import re
 import subprocess
 import sys
@@ -7,10 +8,12 @@ from pathlib import Path
 
 import pytest
 import soundfile
-from support import PATIENCE_S, headset, recording
+from support import PATIENCE_S, headset, hello, recording
+from websockets.asyncio.client import connect
 
 import holovoice
 from holovoice import Assistant, HoloVoiceError
+from holovoice.holo_bridge import _client
 
 
 def test_handlers_reply_and_neither_a_slow_nor_a_failing_one_stalls_a_tick(vocabulary_file):
@@ -55,12 +58,29 @@ def test_handlers_reply_and_neither_a_slow_nor_a_failing_one_stalls_a_tick(vocab
     asyncio.run(run())
 
 
+def test_a_client_that_sends_nothing_and_answers_no_ping_is_dropped(monkeypatch):
+    monkeypatch.setattr(_client, "QUIET_S", 0.05)
+
+    async def run():
+        async with Assistant().serving(port=0) as address, connect(address, proxy=None) as socket:
+            await socket.send(json.dumps(hello()))
+            socket.protocol.send_frame = lambda frame: None
+            assert json.loads(await socket.recv())["type"] == "welcome"
+            await asyncio.wait_for(socket.wait_closed(), PATIENCE_S)
+
+    asyncio.run(run())
+
+
 def test_replay_runs_the_handlers(vocabulary_file, tmp_path):
     soundfile.write(tmp_path / "a.flac", recording(0.3, "Show the engine."), 16_000)
     assistant, seen = Assistant(vocabulary_file), []
     assistant.on("Show")(seen.append)
     assert [command.slots for command in assistant.replay(tmp_path / "a.flac")] == [{"part": "engine"}]
     assert [type(command) for command in seen] == [holovoice.Command]
+    broken = Assistant(vocabulary_file)
+    broken.on("Show")(lambda command: command.slots["missing"])
+    with pytest.raises(HoloVoiceError, match="Show's handler raised KeyError"):
+        broken.replay(tmp_path / "a.flac")
 
 
 def test_an_unknown_intent_is_refused_when_it_is_registered():

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from holovoice._errors import HoloVoiceError
 from holovoice.holo_bridge._server import serve_forever, serving
-from holovoice.runtime._events import Command
+from holovoice.runtime._events import Command, Error
 from holovoice.runtime._handlers import Handler, Handlers
 from holovoice.runtime._jobs import load_vocabulary, prepare
 from holovoice.runtime._listen import listen_forever
@@ -65,8 +65,11 @@ class Assistant:
         listen_forever(settings, self._vocabulary, self._handlers, lambda event: None, lambda level: None)
 
     def replay(self, audio: str | os.PathLike[str]) -> list[Command]:
-        """Run a recording through a fresh session and the handlers, and return its commands."""
+        """Run a recording through a fresh session and the handlers, and return its commands, or raise if one fails."""
         if self._replay is None:
             setup = prepare(self._settings, self._vocabulary, speaks=False)
             self._replay = Replay(setup, self._vocabulary, self._handlers)
-        return [event for event in self._replay.file(audio) if isinstance(event, Command)]
+        events = list(self._replay.file(audio))
+        if errors := [event.message for event in events if isinstance(event, Error)]:
+            raise HoloVoiceError(f"{audio}: {'; '.join(errors)}")
+        return [event for event in events if isinstance(event, Command)]

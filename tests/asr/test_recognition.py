@@ -61,6 +61,13 @@ def test_a_near_miss_is_rejected_with_what_was_heard(text, word):
     assert [word in each.text.lower() for each in rejections(events)] == [True]
 
 
+def test_a_number_or_letter_that_the_vocabulary_lacks_does_not_become_its_neighbour():
+    text = sentences("go to step {1..40:n}", "rotate (B|X|Y)")
+    said = ["Go to step fifty.", "Go to step sixty.", "Go to step ninety.", "Rotate D.", "Go to step sixteen."]
+    events = replay(recording(*(part for each in said for part in (1.5, each))), text)
+    assert (commands(events), len(rejections(events))) == ([("I0", {"n": 16})], 4)
+
+
 def test_letters_acronyms_and_spoken_forms():
     text = sentences("rotate A", "rotate B", "start UIA", "open Xq7", rest="spoken_forms: {Xq7: the blue valve}")
     audio = recording(0.3, "Rotate A.", 1, "Rotate B.", 1, "Start U-I-A.", 1, "Open the blue valve.")

@@ -39,3 +39,11 @@ def test_gaps_repeats_and_restarts():
     assert stream.place(530, 30_000, 10) == 0
     assert stream.place(0, 40_000, 10) == 0
     assert stream.place(10, 50_000, 10) == 0
+
+
+def test_a_stream_that_begins_again_is_heard_and_one_that_slept_has_a_gap():
+    stream = Continuity(1000)
+    assert stream.place(0, 0, 9000) == 0
+    assert stream.place(0, 0, 10) == 0
+    assert stream.place(10, 600_010_000, 10) == 600_000
+    assert stream.place(20, 600_020_000, 10) == 0

@@ -80,6 +80,7 @@ def test_doctor_says_how_to_mend_what_is_missing(tmp_path):
     fresh = cli("doctor", env={"HOLOVOICE_CACHE": tmp_path})
     assert (fresh.returncode, "holovoice models prepare base" in fresh.stdout) == (0, True)
     assert list(tmp_path.iterdir()) == []
+    assert "FAIL Piper voice" in cli("doctor", "--voice", "robot").stdout
     broken = cli("doctor", "--commands", "missing.yaml")
     assert (broken.returncode, "FAIL vocabulary" in broken.stdout) == (1, True)
 

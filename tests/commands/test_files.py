@@ -64,6 +64,7 @@ responses: {intents: {on: {default: yes}}}
         (BLOCK + "go\nresponses:\n  intents:\n    Og: {default: x}", 9, "is no intent"),
         (BLOCK + "go\nresponses:\n  intents:\n    Go: {default: '{{ slots.x }}'}", 9, "has no slot 'x'"),
         (BLOCK + "go " + "(" * 30 + "x" + ")" * 30, 6, "limit of 20"),
+        (BLOCK + "go\nresponses:\n  intents:\n    Go: {defualt: x}", 9, "did you mean 'default'"),
         (BLOCK + "go (a;b;c;d;e;f;g;h;i)", 6, "limit of 8"),
         (BLOCK + "go <r0>\nexpansion_rules:\n" + DOUBLING_RULES, 14, "limit of 20,000"),
         ("x: " + "[" * 100_000, 1, "limit of 32"),
@@ -116,6 +117,24 @@ def test_lint_finds_homophones_and_shadowed_sentences():
     assert "'show the mussel' and 'show the muscle' are homophones" in warnings[1]
     assert "fires I4" in warnings[2]
     assert lint(words, None) == [warnings[0], warnings[2]]
+
+
+@pytest.mark.parametrize(
+    ("rest", "warning"),
+    [
+        ("go {n} then {n}\nlists: {n: {values: [x]}}", "test.yaml:6: 'go x then x' fills 'n' twice"),
+        ("go\n      - {sentences: [go], slots: {fast: true}}", "test.yaml:7: 'go' fires Go at line 5"),
+        ("go\nspoken_forms: {Xq7: ex}", "test.yaml:7: 'Xq7' has a spoken form, but"),
+        ("go\nlanguage: xx", "test.yaml:7: no number words"),
+    ],
+)
+def test_lint_finds_what_has_no_effect(rest, warning):
+    assert [each[: len(warning)] for each in lint(vocabulary(BLOCK + rest), None)] == [warning]
+
+
+def test_a_list_value_is_a_number_only_if_nothing_of_it_is_lost():
+    words = vocabulary(sentences("load {n}", rest="lists: {n: {values: [1.1, 1.10, 7]}}"))
+    assert [words.match(f"load {n}").slots["n"] for n in ("1.1", "1.10", "seven")] == [1.1, "1.10", 7]
 
 
 def test_the_default_vocabulary_is_clean_and_its_replies_are_not_commands():

@@ -96,6 +96,7 @@ def test_a_number_has_one_value_however_it_is_written(text):
         ("set -5", "from: -10, to: 10", -5),
         ("set minus five", "from: -10, to: 10", -5),
         ("set -5", "from: 1, to: 10", None),
+        ("set \u20135", "from: -10, to: 10", -5),
         ("set-5", "from: -10, to: 10", 5),
         ("set 11", "from: 1, to: 10", None),
         ("set 15", "from: 0, to: 100, step: 10", None),
@@ -167,6 +168,15 @@ def test_sentences_are_never_listed():
 def test_whether_a_phrase_can_go_on_follows_its_sound(text, can_go_on):
     words = vocabulary(sentences("move left [{1..50:n} centimeters]", "step {1..50:n}"))
     assert words.match(text).can_go_on == can_go_on
+
+
+@pytest.mark.parametrize("text", ["zoom in", "rotate A", "rotate B", "plan C", "plan U"])
+def test_a_longer_spelling_of_the_last_word_is_no_reason_to_wait(text):
+    assert not vocabulary(sentences("zoom (in|out)", "rotate (A|B)", "plan (C|U)")).match(text).can_go_on
+
+
+def test_a_homophone_that_goes_on_is_a_reason_to_wait():
+    assert vocabulary(sentences("right", "write a note")).match("right").can_go_on
 
 
 def test_values_fixed_slots_local_rules_and_responses():

@@ -11,6 +11,7 @@ import soundfile
 import soxr
 from support import PATIENCE_S, cli, connected, headset, hello, recognizer, recording, running_server
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
 
 from holovoice._arrays import RATE, from_pcm, to_pcm
 from holovoice.sync._scheduler import finish
@@ -160,9 +161,7 @@ def test_other_paths_are_not_found(server):
         pass
 
 
-def test_a_client_that_never_reads_is_dropped(server, vocabulary_file):
-    from websockets.sync.client import connect
-
+def test_a_client_that_never_reads_is_dropped(server):
     with connect(server.address, proxy=None, max_queue=1, close_timeout=0) as deaf, headset(server.address) as other:
         deaf.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
         deaf.send(json.dumps(hello()))

@@ -156,6 +156,18 @@ def test_speech_with_a_hole_in_it_is_rejected_and_the_loss_is_counted():
     assert next(event for event in events if isinstance(event, Command)).start_us > 61e6
 
 
+def test_a_short_hole_in_the_quiet_after_a_command_does_no_harm():
+    driver = Driver()
+    driver.hear(recording(0.3, "Move left.", 0.25))
+    driver.index += int(0.06 * RATE)
+    assert commands(driver.hear(recording(1))) == [("Move", {"direction": "left"})]
+
+
+def test_a_please_after_a_command_is_no_failure():
+    events = replay(recording(0.3, "Take a picture.", 0.3, "Please."))
+    assert (commands(events), rejections(events)) == ([("Photo", {})], [])
+
+
 def test_a_failed_job_is_a_rejection_that_says_so():
     driver = Driver()
     driver.output = lambda job, request: Output(job, error=RuntimeError("out of memory"))

@@ -10,11 +10,11 @@ import numpy as np
 from holovoice._arrays import RATE, Floats
 from holovoice._errors import HoloVoiceError
 from holovoice.asr._confidence import Evidence, probability
+from holovoice.asr._contradiction import contradicts
 from holovoice.asr._prior import Prior
 from holovoice.asr._search import Findings, Path, search
 from holovoice.asr._whisper import Whisper
 from holovoice.commands._automaton import Automaton
-from holovoice.commands._symbols import spelling
 from holovoice.commands._vocabulary import Match, Vocabulary
 from holovoice.models._whisper_spec import WhisperSpec
 
@@ -44,6 +44,7 @@ class Recognition:
     candidate: Candidate | None = None
     is_unfinished: bool = False  # it sounds like the beginning of a command
     looped: bool = False
+    is_aside: bool = False  # only a "please" or an "um"
 
 
 @dataclass(frozen=True)
@@ -56,12 +57,6 @@ class _Meaning:
 def check_language(spec: WhisperSpec, language: str) -> None:
     if language not in spec.prompts:
         raise HoloVoiceError(f"the model has no language {language!r}; it knows {' '.join(sorted(spec.prompts))}")
-
-
-def _goes_further(heard: str, command: str) -> bool:
-    """Whether the command is only the beginning of what was heard, as "compute" is of "computer"."""
-    before, _, after = spelling(heard).partition(spelling(command))
-    return not before and after not in ("", "s")
 
 
 class Recognizer:
@@ -77,9 +72,9 @@ class Recognizer:
         meanings = self._meanings(findings, vocabulary)
         yield
         candidate = self._weigh(meanings, findings, vocabulary.language) if meanings else None
-        if candidate and _goes_further(heard, candidate.text) and not vocabulary.match(heard):
+        if candidate and contradicts(heard, candidate.text, vocabulary.language) and not vocabulary.match(heard):
             candidate = None
-        return Recognition(heard, candidate, is_unfinished)
+        return Recognition(heard, candidate, is_unfinished, is_aside=vocabulary.is_aside(heard))
 
     def transcribe(self, audio: Floats, language: str) -> Generator[None, None, str]:
         findings = yield from self._search(audio, language, None)

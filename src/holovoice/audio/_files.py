@@ -1,6 +1,7 @@
 """Audio files."""
 
 import os
+import wave
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,6 +14,11 @@ from holovoice._errors import HoloVoiceError
 from holovoice.audio._format import check_format
 
 
+class _Stream(soundfile.SoundFile):  # type: ignore[misc]
+    def seekable(self) -> bool:
+        return False  # or soundfile seeks after each read, which upsets the MP3 decoder
+
+
 class AudioFile:
     """A recording, read a second at a time so that its length does not matter."""
 
@@ -21,7 +27,7 @@ class AudioFile:
         with ExitStack() as stack:
             try:
                 handle = stack.enter_context(Path(path).open("rb"))  # libsndfile would say only "System error"
-                self._file = stack.enter_context(soundfile.SoundFile(handle.fileno(), closefd=False))
+                self._file = stack.enter_context(_Stream(handle.fileno(), closefd=False))
                 self.rate: int = self._file.samplerate
                 self.channels: int = self._file.channels
                 check_format(self.rate, self.channels)
@@ -51,8 +57,11 @@ class AudioFile:
 
 
 def write_wav(path: Path, pcm: bytes, rate: int) -> None:
+    if path.suffix.lower() in (".flac", ".mp3", ".ogg"):
+        raise HoloVoiceError(f"cannot write {path}: speech is saved as WAV, so name it .wav")
     try:
-        with path.open("wb") as handle, soundfile.SoundFile(handle, "w", rate, 1, "PCM_16", format="WAV") as file:
-            file.buffer_write(pcm, "int16")
+        with path.open("wb") as handle, wave.open(handle, "wb") as file:
+            file.setparams((1, 2, rate, len(pcm) // 2, "NONE", ""))
+            file.writeframes(pcm)
     except OSError as error:
         raise HoloVoiceError(f"cannot write {path}: {error.strerror}") from error

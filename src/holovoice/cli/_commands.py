@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def check(args: argparse.Namespace) -> None:
-    vocabulary = load_vocabulary(load_settings(commands=args.file, language=args.language))
+    vocabulary = load_vocabulary(load_settings(args.config, commands=args.file, language=args.language))
     sentences = sum(len(block.sentences) for block in vocabulary.definition.blocks)
     counts = f"{_count(len(vocabulary.intents), 'intent')}, {_count(sentences, 'sentence template')}"
     print(f"{vocabulary.source.path}: {counts}, language {vocabulary.language}")

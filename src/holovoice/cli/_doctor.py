@@ -9,7 +9,7 @@ from collections.abc import Callable
 from importlib.metadata import distributions
 
 from holovoice._errors import HoloVoiceError
-from holovoice.asr._recognizer import Recognizer
+from holovoice.asr._recognizer import Recognizer, check_language
 from holovoice.asr._whisper import Whisper
 from holovoice.audio._devices import Kind, find_device
 from holovoice.cli._shared import settings_from
@@ -41,7 +41,11 @@ def doctor(args: argparse.Namespace) -> int:
         ("cache", False, _cache),
         ("vocabulary", True, lambda: f"{len(load_vocabulary(settings).intents)} intents"),
         ("recognition", True, lambda: _recognition(settings)),
-        ("Piper voice", False, lambda: _piper(DEFAULT_VOICE if is_system else settings.voice or DEFAULT_VOICE)),
+        (
+            "Piper voice",
+            bool(settings.voice) and not is_system,
+            lambda: _piper(DEFAULT_VOICE if is_system else settings.voice or DEFAULT_VOICE),
+        ),
         ("system voice", is_system, lambda: _speak(SystemVoice(system_name if is_system else ""))),
         ("microphone", False, lambda: _device(settings.device, "input")),
         ("speakers", False, lambda: _device(settings.output_device, "output")),
@@ -80,6 +84,7 @@ def _require(model: Model, name: str) -> None:
 def _recognition(settings: Settings) -> str:
     _require(model := whisper_model(settings.model), settings.model)
     recognizer = Recognizer(Whisper(model.folder, settings.threads, preferred_provider()))
+    check_language(recognizer.whisper.spec, load_vocabulary(settings).language)
     began = time.perf_counter()
     finish(recognizer.whisper.encode(babble()))
     elapsed_ms = (time.perf_counter() - began) * 1000

@@ -65,8 +65,8 @@ def _parser() -> argparse.ArgumentParser:
     say.add_argument("--output", metavar="WAV", help="save the speech instead of playing it")
 
     actions = verbs.add_parser("commands", help="check a vocabulary").add_subparsers(required=True, metavar="ACTION")
-    check = add(actions, "check", "_commands.check", "language", "check a vocabulary, and summarise it")
-    check.add_argument("file", nargs="?", metavar="FILE", help="default: the built-in vocabulary")
+    check = add(actions, "check", "_commands.check", "config language", "check a vocabulary, and summarise it")
+    check.add_argument("file", nargs="?", metavar="FILE", help="default: that of --config, or the built-in one")
 
     models = add(verbs, "models", "_models.show", "", "list, prepare or remove models")
     actions = models.add_subparsers(metavar="ACTION")

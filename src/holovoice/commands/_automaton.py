@@ -82,6 +82,16 @@ def _is_complete(thread: _Thread) -> bool:
     return thread.node.is_end and not (thread.unread or thread.stack or thread.border & OWED)
 
 
+def _can_go_on(threads: _Threads) -> bool:
+    """By a further word of a command: not by an aside, an added article, or a longer spelling of the last word."""
+    reached = {(thread.node, thread.stack) for thread in threads if not thread.unread}
+    return any(
+        (node, stack) not in reached if unread else node.arcs
+        for unread, node, stack, border, next_border in threads
+        if not (border & OWED or next_border & (OWED | GAP))
+    )
+
+
 class State:
     """Everything that the text so far may be the beginning of."""
 
@@ -142,7 +152,7 @@ class Automaton:
         if not complete:
             return None
         best = min(complete, key=lambda history: (history.cost, history.effects[-1][1]))
-        return Reading(best.effects, any(thread.unread or thread.node.arcs for thread in threads))
+        return Reading(best.effects, _can_go_on(threads))
 
     def _forget(self) -> None:
         self._start, self._cached = State(self._first), 0

@@ -1,10 +1,14 @@
 """What is legal in a vocabulary, but will not work as its author hopes."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
 
 from holovoice.commands._examples import examples
 from holovoice.commands._lexicon import lexicon
+from holovoice.commands._number_words import in_words
 from holovoice.commands._responses import render
 from holovoice.commands._symbols import spelling
 from holovoice.commands._vocabulary import Vocabulary
@@ -14,38 +18,72 @@ MAX_EXAMPLES = 20_000
 
 def lint(vocabulary: Vocabulary, pronounce: Callable[[str], str] | None) -> list[str]:
     """Without a way to pronounce, only the homophones in the lexicon are found."""
-    findings = sorted({*_clashes(vocabulary, pronounce), *_responses(vocabulary)})
-    return [f"{vocabulary.source.path}:{line}: {warning}" for line, warning in findings]
+    samples = list(islice(_samples(vocabulary), MAX_EXAMPLES))
+    findings = {*_overlaps(vocabulary, samples), *_homophones(vocabulary, samples, pronounce), *_unused(vocabulary)}
+    return [f"{vocabulary.source.path}:{line}: {warning}" for line, warning in sorted(findings)]
 
 
-def _clashes(vocabulary: Vocabulary, pronounce: Callable[[str], str] | None) -> Iterator[tuple[int, str]]:
+class _Sample(NamedTuple):
+    block: int
+    line: int
+    text: str
+
+
+def _samples(vocabulary: Vocabulary) -> Iterator[_Sample]:
+    for index, block in enumerate(vocabulary.definition.blocks):
+        for sentence in block.sentences:
+            yield from (_Sample(index, sentence.line, text) for text in examples(block, sentence))
+
+
+def _overlaps(vocabulary: Vocabulary, samples: list[_Sample]) -> Iterable[tuple[int, str]]:
+    blocks = vocabulary.definition.blocks
+    first: dict[tuple[int, object], str] = {}  # one example of each fault at each line
+    for index, line, text in samples:
+        if (reading := vocabulary.automaton.read(text)) is None:
+            continue
+        if (winner := reading.effects[-1][1]) != index:
+            taker = f"{blocks[winner].intent} at line {blocks[winner].sentences[0].line}"
+            first.setdefault((line, winner), f"{text!r} fires {taker}, which comes first")
+        for slot, count in Counter(name for kind, name in reading.effects if kind == "slot").items():
+            if count > 1:
+                warning = f"{text!r} fills {slot!r} twice, and the first value is lost; name one with {{list:other}}"
+                first.setdefault((line, slot), warning)
+    return [(line, warning) for (line, _), warning in first.items()]
+
+
+def _homophones(
+    vocabulary: Vocabulary, samples: list[_Sample], pronounce: Callable[[str], str] | None
+) -> Iterator[tuple[int, str]]:
     homophones = lexicon(vocabulary.language).homophones
     first_by_sound: dict[str, tuple[str, object]] = {}
-    reported: set[object] = set()
-    left = MAX_EXAMPLES
-    for block in vocabulary.definition.blocks:
-        for sentence in block.sentences:
-            for text in examples(block, sentence)[: max(1, left)]:
-                left -= 1
-                if (match := vocabulary.match(text)) is None:
-                    continue
-                if match.intent != block.intent and (sentence.line, match.intent) not in reported:
-                    reported.add((sentence.line, match.intent))
-                    yield sentence.line, f"{text!r} fires {match.intent}, which comes first, and not {block.intent}"
-                words = [min(word, *homophones.get(word, (word,))) for word in text.lower().split()]
-                sounds = [spelling(" ".join(words))]
-                if pronounce:
-                    sounds.append("/" + re.sub("[\u02c8\u02cc\\W]", "", pronounce(text)))  # without stress marks
-                meaning = (match.intent, match.slots)
-                for sound in sounds:
-                    other, other_meaning = first_by_sound.setdefault(sound, (text, meaning))
-                    difference = frozenset(set(text.split()) ^ set(other.split()))
-                    if other_meaning != meaning and difference not in reported:
-                        reported.add(difference)
-                        yield sentence.line, f"{text!r} and {other!r} are homophones, so speech cannot tell them apart"
+    reported: set[frozenset[str]] = set()
+    for _, line, text in samples:
+        if (match := vocabulary.match(text)) is None:
+            continue
+        sounds = [spelling(" ".join(min(word, *homophones.get(word, (word,))) for word in text.lower().split()))]
+        if pronounce:
+            sounds.append("/" + re.sub("[\u02c8\u02cc\\W]", "", pronounce(text)))  # without stress marks
+        meaning = (match.intent, match.slots)
+        for sound in sounds:
+            other, other_meaning = first_by_sound.setdefault(sound, (text, meaning))
+            difference = frozenset(set(text.split()) ^ set(other.split()))
+            if other_meaning != meaning and difference not in reported:
+                reported.add(difference)
+                yield line, f"{text!r} and {other!r} are homophones, so speech cannot tell them apart"
 
 
-def _responses(vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
+def _unused(vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
+    """What the file says to no effect."""
     for block in vocabulary.definition.blocks:
         if re.search(r"\{[{%]", render(block.response, {})):
             yield block.response_line, "only {{ slots.NAME }} is replaced; the rest will be read aloud as it stands"
+    text = vocabulary.source.text.casefold()
+    for name in vocabulary.definition.spoken_forms:
+        if text.count(name.casefold()) == 1:
+            yield _line_of(name.casefold(), text), f"{name!r} has a spoken form, but is in no sentence or list"
+    if not in_words(1, vocabulary.language):
+        yield _line_of("language", text), f"no number words are known in {vocabulary.language!r}; is the code right?"
+
+
+def _line_of(word: str, text: str) -> int:
+    return text.count("\n", 0, max(0, text.find(word))) + 1

@@ -89,6 +89,10 @@ def _block(intent: str, block: Value, scope: Scope, replies: _Fields, strictness
     key = fields["response"].text("'response'") if "response" in fields else "default"
     if key != "default" and key not in replies:
         raise Mistake(fields["response"].line, f"{intent!r} has no response {key!r}{suggest(key, tuple(replies))}")
+    if key not in replies:
+        for written, value in replies.items():
+            if hint := suggest(written, (key,)):
+                raise Mistake(value.line, f"{intent!r} has a response {written!r}{hint}")
     reply = replies.get(key, _NOTHING)
     return Block(
         intent=intent,
@@ -122,7 +126,7 @@ def _list(name: str, value: Value) -> ValueList | NumberRange:
     values = []
     for item in fields.get("values", _NOTHING).items("'values'"):
         if isinstance(item.content, str):
-            is_number = type(item.data()) in (int, float)
+            is_number = type(item.data()) in (int, float) and str(item.data()) == item.content  # 1.10 is a name
             values.append((plain_template(item.content, item.line), item.data() if is_number else item.content))
             continue
         pair = item.mapping("a list value", ("in", "out", "context", "metadata"))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 SPOKEN_SIGNS = "%°&+#@$€£="
 _APOSTROPHES = "'\u2019\u02bc"
-_MINUS_SIGNS = ("-", "\u2212")
+_MINUS_SIGNS = ("-", "\u2013", "\u2212")
 
 
 class Symbol(NamedTuple):

@@ -10,9 +10,11 @@ from holovoice._textfile import read_text
 from holovoice.commands._automaton import Automaton
 from holovoice.commands._compiler import compile_network
 from holovoice.commands._definition import Mistake
+from holovoice.commands._lexicon import lexicon
 from holovoice.commands._number_words import spell_out
 from holovoice.commands._responses import placeholders, plain_number, render, replies
 from holovoice.commands._sentences_file import read_sentences
+from holovoice.commands._symbols import spelling
 from holovoice.commands._yaml import suggest
 
 DEFAULT_VOCABULARY = Path(__file__).with_name("default.yaml")
@@ -75,6 +77,9 @@ class Vocabulary:
             reading = self.automaton.read(in_words)
         can_go_on = reading is None or reading.can_go_on
         return Match(block.intent, slots, render(block.response, slots), block.strictness, can_go_on)
+
+    def is_aside(self, text: str) -> bool:
+        return spelling(text) in map(spelling, (*lexicon(self.language).asides, *self.definition.skip_words))
 
     def likely_replies(self, limit: int) -> list[str]:
         """Replies worth preparing: the fixed ones, then each response that has few enough variants to fit."""

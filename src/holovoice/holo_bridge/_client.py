@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from contextlib import closing, suppress
+from socket import SO_RCVBUF, SOL_SOCKET
 
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
@@ -15,6 +16,9 @@ from holovoice.runtime._engine import Engine
 from holovoice.runtime._events import Error, Event
 from holovoice.runtime._live import LiveSession
 
+QUIET_S = 15
+RECEIVE_BUFFER = 256 * 1024  # small, so that a client's own pings do not wait behind minutes of audio
+
 log = logging.getLogger(__name__)
 
 
@@ -23,6 +27,7 @@ class Client:
         self._socket, self._hello, self._engine = socket, hello, engine
         self._outbox: asyncio.Queue[str | bytes] = asyncio.Queue()
         self._unread = 0
+        socket.transport.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER)
         self._messages = Allowance(LIMITS.messages_per_second, LIMITS.messages_per_second)
         self._requests = Allowance(LIMITS.requests_per_second, LIMITS.request_burst)
         self._live = LiveSession(
@@ -41,7 +46,7 @@ class Client:
         writer = asyncio.create_task(self._write())
         try:
             with closing(self._live), suppress(ConnectionClosed):
-                async for data in self._socket:
+                while (data := await self._receive()) is not None:
                     while not self._messages.take(time.perf_counter()):
                         await asyncio.sleep(0.01)
                     try:
@@ -52,6 +57,20 @@ class Client:
         finally:
             writer.cancel()
             log.info("Session %s ended, with %d samples lost", name, self._live.session.lost_samples)
+
+    async def _receive(self) -> str | bytes | None:
+        """Any message is a sign of life. None means that the client sends nothing and answers no ping."""
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(QUIET_S):
+                    return await self._socket.recv()
+            try:
+                async with asyncio.timeout(QUIET_S):
+                    pong = await self._socket.ping()
+                    await asyncio.shield(pong)
+            except TimeoutError:
+                self._socket.transport.abort()
+                return None
 
     async def _handle(self, data: str | bytes) -> None:
         if isinstance(data, bytes):

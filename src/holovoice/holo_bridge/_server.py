@@ -60,6 +60,7 @@ async def serving(settings: Settings, vocabulary: Vocabulary, handlers: Handlers
                 max_size=READABLE_BYTES,
                 max_queue=4,
                 ping_interval=PING_INTERVAL_S,
+                ping_timeout=None,  # a pong waits behind audio that is being slowed; see Client._receive
                 close_timeout=2,
                 logger=_library_log,
             )

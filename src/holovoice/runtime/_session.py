@@ -13,7 +13,7 @@ from holovoice.commands._vocabulary import Match, Vocabulary
 from holovoice.runtime._desk import Desk
 from holovoice.runtime._events import Command, Event, Rejected, Speech
 from holovoice.runtime._replies import Replies
-from holovoice.runtime._turns import LONGEST_TURN, Accepted, Began, Likely, Refused, Step, Turns
+from holovoice.runtime._turns import LONGEST_TURN, Accepted, Began, Ignored, Likely, Refused, Step, Turns
 from holovoice.tts._cache import SpeechCache
 
 # A driver feeds at most a second at once, and not while the session `is_behind`, so the ring never loses speech.
@@ -111,6 +111,8 @@ class Session:
             case Accepted(best, start, end):
                 self.emit(Speech(self._spoken, active=False))
                 self._fire(self._spoken, best.text, best.match, best.confidence, start, end)
+            case Ignored():
+                self.emit(Speech(self._spoken, active=False))
             case Refused():
                 self.emit(Speech(self._spoken, active=False))
                 self._reject(self._spoken, step)

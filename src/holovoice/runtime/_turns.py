@@ -33,6 +33,7 @@ GIVE_UP_UNFINISHED = samples_in(960)  # the wearer is looking for the part's nam
 
 LONGEST_TURN = samples_in(15_000)
 LONG_ENOUGH_TO_JUDGE = samples_in(2_000)
+SHORTEST_WORD = samples_in(120)  # a shorter hole in the quiet after speech can hide nothing
 CLEAR_SPEECH = 0.5
 SURE = 0.8  # the confidence needed to commit at the fade, or where the VAD never heard clear speech
 
@@ -40,6 +41,7 @@ SURE = 0.8  # the confidence needed to commit at the fade, or where the VAD neve
 AFTERMATH = samples_in(400)
 RESUMED_POWER = 10 ** (-15 / 10)
 RESUMED_HOPS = 8
+TRAILING = samples_in(1000)
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,12 @@ class Refused:
     detail: str
 
 
-Step = Began | Likely | Accepted | Refused
+@dataclass(frozen=True)
+class Ignored:
+    """A "please" or a breath just after a command, which must not look like a failure."""
+
+
+Step = Began | Likely | Accepted | Refused | Ignored
 
 
 @dataclass
@@ -143,7 +150,10 @@ class Turns:
         if self._at_silence and utterance.last_speech > self._at_silence.stop:
             self._drop(self._at_silence)
             self._at_silence = None
-        is_spoiled = self._is_overlong or (self._losses and self._losses[0].start < utterance.now)
+        is_spoiled = self._is_overlong or any(
+            loss.start < (utterance.now if len(loss) > SHORTEST_WORD else utterance.last_speech)
+            for loss in self._losses
+        )
         if utterance.now - utterance.start >= LONGEST_TURN or (is_spoiled and utterance.silent >= GIVE_UP):
             self._end_spoiled(utterance)
         elif not is_spoiled and not self._follow_fade(utterance):
@@ -178,7 +188,10 @@ class Turns:
             if utterance.silent >= COMMIT_OPEN_PHRASE or not best.match.can_go_on:
                 self._commit(utterance, best)
         elif utterance.silent >= (GIVE_UP_UNFINISHED if attempt.recognition.is_unfinished else GIVE_UP):
-            self._end(utterance, _refusal(attempt))
+            refusal = _refusal(attempt)
+            trails = self._committed and utterance.onset < self._committed.now + TRAILING
+            is_nothing = refusal.reason == "no_speech" or attempt.recognition.is_aside
+            self._end(utterance, Ignored() if trails and is_nothing else refusal)
 
     def _try(self, utterance: Utterance) -> _Attempt:
         def receive(output: Output) -> None:
@@ -226,7 +239,7 @@ class Turns:
             self._utterance.last_speech = utterance.last_speech
             self._on_step(Began())
 
-    def _end(self, utterance: Utterance, outcome: Accepted | Refused) -> None:
+    def _end(self, utterance: Utterance, outcome: Accepted | Refused | Ignored) -> None:
         self._drop(self._at_fade)
         self._drop(self._at_silence)
         self._utterance = self._at_fade = self._at_silence = None
