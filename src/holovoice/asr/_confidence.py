@@ -14,8 +14,8 @@ class Evidence(NamedTuple):
 
 
 # A logistic regression on synthesised speech, as printed by benchmarks/calibrate.py.
-BIAS = 4.09
-WEIGHTS = Evidence(shortfall=-0.5, surprise=-0.62, no_speech=-3.47, length=0.41)
+BIAS = 3.97
+WEIGHTS = Evidence(shortfall=-0.52, surprise=-0.62, no_speech=-2.81, length=0.48)
 
 
 def probability(evidence: Evidence) -> float:
