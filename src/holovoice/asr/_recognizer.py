@@ -35,7 +35,6 @@ class Candidate:
     match: Match
     confidence: float
     evidence: Evidence
-    share: float  # of the probability of all commands
 
 
 @dataclass(frozen=True)
@@ -118,5 +117,5 @@ class Recognizer:
             no_speech=findings.no_speech,
             length=math.log(words),
         )
-        share = 1 / float(np.exp(scores - scores.max()).sum())
-        return Candidate(text, winner.match, probability(evidence) * share, evidence, share)
+        share = 1 / float(np.exp(scores - scores.max()).sum())  # of the probability of all commands
+        return Candidate(text, winner.match, probability(evidence) * share, evidence)
