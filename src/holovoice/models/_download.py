@@ -18,7 +18,8 @@ def download(repository: str, files: Sequence[str], target: Path) -> None:
     log.info("Downloading from %s, once", repository)
     for file in files:
         try:
-            path = Path(hf_hub_download(repository, file, local_dir=target))
+            # Forced, or the hub would copy from its own cache unchecked, and damage there would never mend.
+            path = Path(hf_hub_download(repository, file, local_dir=target, force_download=True))
         except Exception as error:  # the hub's client passes on those of whichever HTTP library it uses
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
                 raise
