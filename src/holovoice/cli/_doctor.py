@@ -16,7 +16,7 @@ from holovoice.cli._shared import settings_from
 from holovoice.models._babble import babble
 from holovoice.models._cache import cache_root, is_intact
 from holovoice.models._runtime import describe_runtime, preferred_provider
-from holovoice.models._store import DEFAULT_VOICE, SYSTEM_VOICE, Model, voice_model, whisper_model
+from holovoice.models._store import DEFAULT_VOICE, Model, system_voice_name, voice_model, whisper_model
 from holovoice.runtime._jobs import load_vocabulary
 from holovoice.runtime._settings import Settings
 from holovoice.sync._scheduler import finish, parts
@@ -32,8 +32,8 @@ class _Pending(HoloVoiceError):
 
 def doctor(args: argparse.Namespace) -> int:
     settings = settings_from(args)
-    kind, _, system_name = (settings.voice or "").partition(":")
-    is_system = kind == SYSTEM_VOICE
+    system_name = system_voice_name(settings.voice)
+    is_system = system_name is not None
     # Each check's name, whether `serve` needs it, and the check.
     checks: list[tuple[str, bool, Callable[[], str]]] = [
         ("machine", True, lambda: f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}"),
@@ -46,7 +46,7 @@ def doctor(args: argparse.Namespace) -> int:
             bool(settings.voice) and not is_system,
             lambda: _piper(DEFAULT_VOICE if is_system else settings.voice or DEFAULT_VOICE),
         ),
-        ("system voice", is_system, lambda: _speak(SystemVoice(system_name if is_system else ""))),
+        ("system voice", is_system, lambda: _speak(SystemVoice(system_name or ""))),
         ("microphone", False, lambda: _device(settings.device, "input")),
         ("speakers", False, lambda: _device(settings.output_device, "output")),
     ]

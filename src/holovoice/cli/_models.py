@@ -7,11 +7,11 @@ from holovoice.models._cache import cache_root
 from holovoice.models._store import (
     DEFAULT_VOICE,
     DEFAULT_WHISPER,
-    SYSTEM_VOICE,
     WHISPER_NAMES,
     any_model,
     cached_models,
     remove_model,
+    system_voice_name,
 )
 
 
@@ -30,7 +30,7 @@ def show(args: argparse.Namespace) -> None:
 def prepare(args: argparse.Namespace) -> None:
     settings = settings_from(args)
     for name in args.names or [settings.model, settings.voice or DEFAULT_VOICE]:
-        if name.partition(":")[0] != SYSTEM_VOICE:
+        if system_voice_name(name) is None:
             print(f"{name} is ready in {any_model(name).prepare()}")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from holovoice.commands._network import APART, GAP, OWED, Arc, Effect, Node
-from holovoice.commands._symbols import Context, Symbol, scan
+from holovoice.commands._symbols import Context, Symbol, scan, written
 
 MAX_SEPARATORS = 5  # in a row, so that a decoder cannot loop on punctuation
 MAX_CACHED_STEPS = 200_000  # about 20 MB
@@ -139,8 +139,7 @@ class Automaton:
             if (following := state.steps[symbol]) is None:
                 return None
             state = following
-        read = "".join(" " * (s.between_digits and s.separated) + s.char for s in symbols)
-        return Cursor(state, context, cursor.symbols + read)
+        return Cursor(state, context, cursor.symbols + written(symbols))
 
     def read(self, text: str) -> Reading | None:
         threads = self._first

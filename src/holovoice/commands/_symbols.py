@@ -59,4 +59,8 @@ def _number_sign(after_digit: bool, separators: str) -> str:
 
 def spelling(text: str) -> str:
     """The text's symbols, with a space only where it parts two digits."""
-    return "".join(" " * (s.between_digits and s.separated) + s.char for s in scan(Context(), text)[1])
+    return written(scan(Context(), text)[1])
+
+
+def written(symbols: list[Symbol]) -> str:
+    return "".join(" " * (s.between_digits and s.separated) + s.char for s in symbols)

@@ -14,7 +14,6 @@ from holovoice.models._download import download
 WHISPER_NAMES = ("tiny", "base", "small")
 DEFAULT_WHISPER = "base"
 DEFAULT_VOICE = "en_US-ljspeech-medium"
-SYSTEM_VOICE = "system"
 
 BUILD_FORMAT = 1  # raised whenever built files change, so that older ones are built again
 
@@ -63,6 +62,12 @@ def voice_model(name: str) -> Model:
             f"the voice {name!r} is not a Piper name such as {DEFAULT_VOICE}, an .onnx file, 'system' or 'system:NAME'"
         )
     return Model(_own_name(path, [path, path.with_name(f"{path.name}.json")]), _build_voice, path)
+
+
+def system_voice_name(name: str | None) -> str | None:
+    """The NAME of "system:NAME", which plain "system" leaves empty. None for any other voice."""
+    kind, _, system_name = (name or "").partition(":")
+    return system_name if kind == "system" else None
 
 
 def any_model(name: str) -> Model:

@@ -8,7 +8,7 @@ from functools import partial
 
 from holovoice._arrays import Floats
 from holovoice.runtime._engine import Engine
-from holovoice.runtime._events import Command, Error, Event
+from holovoice.runtime._events import Command, Event
 from holovoice.runtime._handlers import Outcome
 from holovoice.runtime._session import Session
 from holovoice.sync._frame_clock import FrameClock
@@ -83,10 +83,6 @@ class LiveSession:
                 outcome.add_done_callback(partial(self._answer, event))
 
     def _answer(self, command: Command, outcome: asyncio.Future[Outcome]) -> None:
-        if not self._is_open:
-            return
-        if isinstance(reply := outcome.result(), Error):
-            self.session.emit(reply)
-        else:
-            self.session.answer(command, reply)
+        if self._is_open:
+            self.session.answer(command, outcome.result())
             self.dispatch()

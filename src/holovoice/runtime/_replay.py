@@ -9,7 +9,7 @@ import numpy as np
 from holovoice._arrays import Floats
 from holovoice.audio._files import AudioFile
 from holovoice.commands._vocabulary import Vocabulary
-from holovoice.runtime._events import Command, Error, Event
+from holovoice.runtime._events import Command, Event
 from holovoice.runtime._handlers import Handlers
 from holovoice.runtime._jobs import Models, Request, Setup, Speak
 from holovoice.runtime._session import Session, Shared
@@ -48,10 +48,7 @@ class Replay:
             for event in session.tick(frame, index / rate):
                 yield event
                 if isinstance(event, Command) and event.intent in self._handlers.by_intent:
-                    if isinstance(reply := self._handlers.start(event).result(), Error):
-                        session.emit(reply)
-                    else:
-                        session.answer(event, reply)
+                    session.answer(event, self._handlers.start(event).result())
                     silence = 0  # so that what the handler added is released
             if silence > TRAILING_SILENCE_S * rate and session.is_listening_idly and session.replies.is_idle:
                 return

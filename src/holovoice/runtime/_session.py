@@ -11,7 +11,7 @@ from holovoice.audio._continuity import Continuity
 from holovoice.audio._front_end import FrontEnd
 from holovoice.commands._vocabulary import Match, Vocabulary
 from holovoice.runtime._desk import Desk
-from holovoice.runtime._events import Command, Event, Rejected, Speech
+from holovoice.runtime._events import Command, Error, Event, Rejected, Speech
 from holovoice.runtime._replies import Replies
 from holovoice.runtime._turns import LONGEST_TURN, Accepted, Began, Ignored, Likely, Refused, Step, Turns
 from holovoice.tts._cache import SpeechCache
@@ -76,12 +76,14 @@ class Session:
         else:
             self._reject(self._utterances, Refused(text, "no_match", "it is not in the vocabulary"))
 
-    def answer(self, command: Command, text: str | None) -> None:
-        """Give a handler's reply, or with None, the vocabulary's."""
-        if text is None and (match := self._shared.vocabulary.match(command.text)):
-            text = match.reply
-        if text:
-            self.replies.say(text, utterance=command.utterance)
+    def answer(self, command: Command, reply: str | Error | None) -> None:
+        """Give a handler's reply or its failure, or with None, the vocabulary's reply."""
+        if reply is None and (match := self._shared.vocabulary.match(command.text)):
+            reply = match.reply
+        if isinstance(reply, Error):
+            self.emit(reply)
+        elif reply:
+            self.replies.say(reply, utterance=command.utterance)
 
     def emit(self, event: Event) -> None:
         self._events.append(event)

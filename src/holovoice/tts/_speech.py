@@ -10,7 +10,7 @@ import numpy as np
 
 from holovoice._arrays import Floats, to_pcm
 from holovoice._errors import HoloVoiceError
-from holovoice.models._store import DEFAULT_VOICE, SYSTEM_VOICE, voice_model
+from holovoice.models._store import DEFAULT_VOICE, system_voice_name, voice_model
 from holovoice.models._voice_spec import read_voice_config
 from holovoice.sync._scheduler import Pause
 from holovoice.tts._phonemes import phonemes
@@ -46,9 +46,9 @@ class VoiceChoice:
 
 def choose_voice(name: str | None, language: str) -> VoiceChoice:
     """A voice that was asked for must work. The default gives way to the system's."""
-    kind, _, system_name = (name or "").partition(":")
-    if kind == SYSTEM_VOICE or (name is None and language != "en"):
-        return VoiceChoice(language, system_name=system_name)
+    system_name = system_voice_name(name)
+    if system_name is not None or (name is None and language != "en"):
+        return VoiceChoice(language, system_name=system_name or "")
     try:
         phonemes("", "en")  # before a download that would be of no use without it
         folder = voice_model(name or DEFAULT_VOICE).prepare()
