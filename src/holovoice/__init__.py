@@ -10,12 +10,17 @@ from holovoice._errors import HoloVoiceError
 
 if TYPE_CHECKING:
     from holovoice._assistant import Assistant
+    from holovoice.holo_bridge._client import Client
     from holovoice.runtime._events import Command
 
-__all__ = ["Assistant", "Command", "HoloVoiceError"]
+__all__ = ["Assistant", "Client", "Command", "HoloVoiceError"]
 
 # Loaded on first use, so that the command line and the child processes import only what they need.
-_LAZY = {"Assistant": "holovoice._assistant", "Command": "holovoice.runtime._events"}
+_LAZY = {
+    "Assistant": "holovoice._assistant",
+    "Client": "holovoice.holo_bridge._client",
+    "Command": "holovoice.runtime._events",
+}
 
 if not TYPE_CHECKING:
 

@@ -28,8 +28,11 @@ class Assistant:
         model: str | os.PathLike[str] | None = None,
         voice: str | os.PathLike[str] | None = None,
         language: str | None = None,
+        trace: str | os.PathLike[str] | None = None,
     ) -> None:
-        self._settings = load_settings(config, commands=commands, model=model, voice=voice, language=language)
+        self._settings = load_settings(
+            config, commands=commands, model=model, voice=voice, language=language, trace=trace
+        )
         self._vocabulary = load_vocabulary(self._settings)
         self._handlers = Handlers()
         self._replay: Replay | None = None

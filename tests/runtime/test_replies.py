@@ -73,7 +73,7 @@ def test_replies_queue_replace_cuts_in_and_hush_drops_all():
 
 def test_an_expected_reply_and_a_repeated_one_are_synthesised_once():
     bench = Bench()
-    bench.replies.expect("Done.")
+    bench.replies.expect("Done.", 1)
     bench.replies.say("Done."), bench.replies.say("Done.")
     bench.run(3)
     assert (bench.made, bench.story()) == (["Done."], ["Done.", False] * 2)

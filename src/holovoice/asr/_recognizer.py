@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Generator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +16,8 @@ from holovoice.asr._whisper import Whisper
 from holovoice.commands._automaton import Automaton
 from holovoice.commands._vocabulary import Match, Vocabulary
 from holovoice.models._whisper_spec import WhisperSpec
+from holovoice.sync._scheduler import Sliced
+from holovoice.trace._stages import Stage
 
 TOKENS_PER_SECOND = 12  # about three times ordinary English, and enough for scripts that take more
 SPARE_TOKENS = 8
@@ -62,28 +63,28 @@ class Recognizer:
     def __init__(self, whisper: Whisper) -> None:
         self.whisper, self._prior = whisper, Prior(whisper)
 
-    def recognize(self, audio: Floats, vocabulary: Vocabulary) -> Generator[None, None, Recognition]:
+    def recognize(self, audio: Floats, vocabulary: Vocabulary) -> Sliced[Recognition]:
         findings = yield from self._search(audio, vocabulary.language, vocabulary.automaton)
         heard = self._words(findings)
         if not heard or not findings.free_ended:  # what holds no words holds no command, however close one comes
             return Recognition(heard, looped=not findings.free_ended)
         is_unfinished = findings.unfinished > findings.free.score - UNFINISHED_MARGIN
         meanings = self._meanings(findings, vocabulary)
-        yield
+        yield Stage.SCORING
         candidate = self._weigh(meanings, findings, vocabulary.language) if meanings else None
         if candidate and contradicts(heard, candidate.text, vocabulary.language) and not vocabulary.match(heard):
             candidate = None
         return Recognition(heard, candidate, is_unfinished, is_aside=vocabulary.is_aside(heard))
 
-    def transcribe(self, audio: Floats, language: str) -> Generator[None, None, str]:
+    def transcribe(self, audio: Floats, language: str) -> Sliced[str]:
         findings = yield from self._search(audio, language, None)
         mean_score = findings.free.score / (len(findings.free.tokens) + 1)
         # The likelier that nobody spoke, the surer Whisper must be of the words.
         return "" if findings.no_speech > math.exp(mean_score) else self._words(findings)
 
-    def _search(self, audio: Floats, language: str, automaton: Automaton | None) -> Generator[None, None, Findings]:
+    def _search(self, audio: Floats, language: str, automaton: Automaton | None) -> Sliced[Findings]:
         encoding = yield from self.whisper.encode(audio)
-        yield
+        yield Stage.DECODER
         cap = SPARE_TOKENS + TOKENS_PER_SECOND * len(audio) // RATE
         return (yield from search(self.whisper, encoding, language, cap, automaton))
 

@@ -1,7 +1,7 @@
 """Run Whisper on a short window, with the cached padding standing in for the rest of its 30 seconds."""
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from holovoice.models import _whisper_spec as layout
 from holovoice.models._mel import FULL_WINDOW, SAMPLES_PER_POSITION, log_mel
 from holovoice.models._runtime import CPU, Network
 from holovoice.models._whisper_spec import PADDING_STRIDE, read_spec
+from holovoice.sync._scheduler import Sliced
+from holovoice.trace._stages import Stage
 
 TRAILING_SILENCE = samples_in(500)  # silence next to speech depends on that speech, so it cannot be cached
 WINDOW_STEP = 25
@@ -58,20 +60,22 @@ class Whisper:
         embedded: Floats = self._token_embeddings[list(tokens)] + self._place_embeddings[list(places)]
         return embedded
 
-    def encode(self, audio: Floats) -> Generator[None, None, Encoding]:
+    def encode(self, audio: Floats) -> Sliced[Encoding]:
+        yield Stage.LOG_MEL
         steps = math.ceil((len(audio) + TRAILING_SILENCE) / SAMPLES_PER_POSITION / WINDOW_STEP)
         positions = min(max(steps * WINDOW_STEP, MIN_WINDOW), FULL_WINDOW)
         return (yield from self.encode_mel(log_mel(audio, positions, self.spec.bands)))
 
-    def encode_mel(self, mel: Floats) -> Generator[None, None, Encoding]:
+    def encode_mel(self, mel: Floats) -> Sliced[Encoding]:
+        yield Stage.ENCODER
         (x,) = self._stem.run({"mel": mel})
         padding = self._encoder_padding[:, len(x) // PADDING_STRIDE :]
         bias = np.zeros(padding.shape[1] + len(x), np.float32)
         bias[: padding.shape[1]] = math.log(PADDING_STRIDE)
         for i, layer in enumerate(self._layers):
-            yield
+            yield None
             x = layer.run({"x": x, "keys": padding[2 * i], "values": padding[2 * i + 1], "bias": bias})[0]
-        yield
+        yield None
         features, *heard = self._memory.run({"x": x})
         padding = self._decoder_padding[:, len(x) // PADDING_STRIDE :]
         inputs = {"bias": bias}

@@ -36,6 +36,10 @@ class FrontEnd:
         self._analysed, self._channel, self._speech = 0, 0, 0.0
 
     def feed(self, samples: Floats, time_us: int) -> list[Hop]:
+        self.write(samples, time_us)
+        return self.analyse()
+
+    def write(self, samples: Floats, time_us: int) -> None:
         """Take (samples, channels) whose first was captured at `time_us`."""
         if not np.abs(samples).max(initial=0) <= _LOUDEST:  # one NaN would stay in the VAD's state for ever
             samples = np.where(np.abs(samples) <= _LOUDEST, samples, np.float32(0))
@@ -43,6 +47,8 @@ class FrontEnd:
         self._taken += len(samples)
         if len(resampled := self._resampler.process(samples)):
             self.ring.write(resampled, time_us - round(lag_s * 1e6))
+
+    def analyse(self) -> list[Hop]:
         return [self._next_hop() for _ in range((self.ring.written - self._analysed) // HOP)]
 
     def _next_hop(self) -> Hop:

@@ -28,6 +28,17 @@ def check_access(*, peer: str, port: int, origins: Sequence[str], offered: str |
     raise Refusal("unauthorized", "the token is wrong" if token and offered else f"{who} needs a token: {remedy}")
 
 
+def may_read(*, peer: str, hosts: Sequence[str], origins: Sequence[str], offered: str, token: str | None) -> bool:
+    """A page that points its own name at loopback sends no `Origin`, but it does send that name as `Host`."""
+    if token and hmac.compare_digest(token.encode(), offered.encode(errors="surrogateescape")):
+        return True
+    try:
+        names = [urlsplit(f"//{host}").hostname or "" for host in hosts]
+    except ValueError:
+        return False
+    return not origins and all(map(is_loopback, [peer, *names]))
+
+
 def _is_own_page(origin: str, port: int) -> bool:
     try:
         parts = urlsplit(origin)

@@ -1,115 +1,156 @@
-"""One client's connection, from `welcome` to its close."""
+"""The Python client of the bridge."""
 
 import asyncio
-import logging
-import time
-from contextlib import closing, suppress
-from socket import SO_RCVBUF, SOL_SOCKET
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Self
 
-from websockets.asyncio.server import ServerConnection
-from websockets.exceptions import ConnectionClosed
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, WebSocketException
 
-from holovoice.holo_bridge import _protocol as protocol
-from holovoice.holo_bridge._allowance import Allowance
-from holovoice.holo_bridge._protocol import LIMITS, AudioFormat, Frame, Hello, Hush, Refusal, Say, Text, Welcome
-from holovoice.runtime._engine import Engine
-from holovoice.runtime._events import Error, Event
-from holovoice.runtime._live import LiveSession
+from holovoice._errors import HoloVoiceError
+from holovoice.holo_bridge._address import TIMEOUT_S, Address
+from holovoice.holo_bridge._protocol import DOWNLINK, PATH, UPLINK, VERSION
+from holovoice.trace._events import now_us
 
-QUIET_S = 15
-RECEIVE_BUFFER = 256 * 1024  # small, so that a client's own pings do not wait behind minutes of audio
+_UNREAD_EVENTS = 10_000
 
-log = logging.getLogger(__name__)
+Event = dict[str, Any]
 
 
 class Client:
-    def __init__(self, socket: ServerConnection, hello: Hello, engine: Engine) -> None:
-        self._socket, self._hello, self._engine = socket, hello, engine
-        self._outbox: asyncio.Queue[str | bytes] = asyncio.Queue()
-        self._unread = 0
-        socket.transport.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER)
-        self._messages = Allowance(LIMITS.messages_per_second, LIMITS.messages_per_second)
-        self._requests = Allowance(LIMITS.requests_per_second, LIMITS.request_burst)
-        self._live = LiveSession(
-            engine,
-            hello.audio.rate,
-            hello.audio.channels,
-            self._post,
-            frame_rate=hello.frame_rate,
-            local_renderer=bool(hello.local_renderer),
-        )
+    """A headset's side of the bridge. Connect with `async with`, and read its events with `async for`.
 
-    async def run(self) -> None:
-        name, reply_audio = self._live.session.name, AudioFormat(self._engine.shared.reply_rate, 1, "s16le")
-        self._enqueue(Welcome(protocol.VERSION, name, reply_audio, self._engine.provider, LIMITS))
-        log.info("Session %s began, from %s", name, self._socket.remote_address[0])
-        writer = asyncio.create_task(self._write())
+    `clock` gives the client's time in microseconds, from any origin.
+    """
+
+    welcome: Event
+    _socket: ClientConnection
+
+    def __init__(
+        self,
+        address: str,
+        *,
+        rate: int = 16_000,
+        channels: int = 1,
+        frame_rate: float | None = None,
+        token: str | None = None,
+        label: str | None = None,
+        clock: Callable[[], int] = now_us,
+    ) -> None:
+        self._address, self._clock = Address.parse(address), clock
+        self._rate, self._width, self._index = rate, 2 * channels, 0
+        audio = {"rate": rate, "channels": channels, "format": "s16le"}
+        self._hello = {"protocol": VERSION, "audio": audio, "frame_rate": frame_rate, "token": token, "label": label}
+        self._events: asyncio.Queue[Event | None] = asyncio.Queue(_UNREAD_EVENTS)
+        self._reader: asyncio.Task[None] | None = None
+
+    async def __aenter__(self) -> Self:
+        if self._reader:
+            raise HoloVoiceError("a Client connects once; make another")
         try:
-            with closing(self._live), suppress(ConnectionClosed):
-                while (data := await self._receive()) is not None:
-                    while not self._messages.take(time.perf_counter()):
-                        await asyncio.sleep(0.01)
-                    try:
-                        await self._handle(data)
-                    except Refusal as refusal:
-                        self._live.session.emit(Error(refusal.code, str(refusal)))
-                    await asyncio.sleep(0)  # messages that are already here would otherwise starve the ticks
-        finally:
-            writer.cancel()
-            log.info("Session %s ended, with %d samples lost", name, self._live.session.lost_samples)
+            self._socket = await connect(f"ws://{self._address}{PATH}", compression=None, proxy=None, close_timeout=2)
+        except (OSError, WebSocketException, ValueError) as error:
+            raise HoloVoiceError(f"no HoloVoice server answers at {self._address}: {error}") from error
+        self._reader = asyncio.create_task(self._read())
+        try:
+            await self._send("hello", **self._hello, clock_sync=True)
+            self.welcome = await self._first_event()
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
 
-    async def _receive(self) -> str | bytes | None:
-        """Any message is a sign of life. None means that the client sends nothing and answers no ping."""
-        while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(QUIET_S):
-                    return await self._socket.recv()
-            try:
-                async with asyncio.timeout(QUIET_S):
-                    pong = await self._socket.ping()
-                    await asyncio.shield(pong)
-            except TimeoutError:
-                self._socket.transport.abort()
-                return None
+    async def __aexit__(self, *_: object) -> None:
+        await self._socket.close()
+        if self._reader and not self._reader.done():
+            await asyncio.wait([self._reader], timeout=1)
+            self._reader.cancel()
 
-    async def _handle(self, data: str | bytes) -> None:
-        if isinstance(data, bytes):
-            audio = protocol.decode_audio(data, self._hello.audio)
-            await self._live.hear(audio.samples, audio.index, audio.time_us)
-            return
-        message, session = protocol.decode_json(data), self._live.session
-        if isinstance(message, Frame):
-            round_trip_ns = self._socket.latency * 1e9
-            self._live.clock.report(message.frame, round(message.time_us), time.perf_counter_ns(), round_trip_ns)
-            return
-        if not self._requests.take(time.perf_counter()):
-            raise Refusal("rate_limited", f"more than {LIMITS.requests_per_second} requests a second; this is ignored")
-        match message:
-            case Say():
-                session.replies.say(message.text, id=message.id, replace=bool(message.replace))
-            case Hush():
-                session.replies.hush()
-            case Text():
-                session.read(message.text)
-            case Hello():
-                raise Refusal("bad_message", "`hello` comes once; reconnect to change it")
-        self._live.dispatch()
+    def __aiter__(self) -> Self:
+        return self
 
-    def _post(self, events: list[Event]) -> None:
-        for event in events:
-            self._enqueue(event)
+    async def __anext__(self) -> Event:
+        if not self._reader:
+            raise HoloVoiceError("the client is not connected; use it in `async with`")
+        if (self._reader.done() and self._events.empty()) or (event := await self._events.get()) is None:
+            raise StopAsyncIteration
+        return event
 
-    def _enqueue(self, event: Event | Welcome) -> None:
-        if self._unread > LIMITS.unread_bytes:
-            return
-        self._outbox.put_nowait(data := protocol.encode(event))
-        self._unread += len(data)
-        if self._unread > LIMITS.unread_bytes:
-            log.warning("Session %s is dropped, because it does not read its events", self._live.session.name)
-            self._socket.transport.abort()
+    async def send_audio(self, pcm: bytes, *, time_us: int | None = None) -> None:
+        """Send the next 16-bit samples. `time_us` is the first one's capture; by default, the last was just now."""
+        if len(pcm := bytes(pcm)) % self._width:
+            raise HoloVoiceError(f"{len(pcm)} bytes are not whole samples of {self._width} bytes")
+        count = len(pcm) // self._width
+        time_us = self._clock() - round(count * 1e6 / self._rate) if time_us is None else time_us
+        header, self._index = UPLINK.pack(self._index, round(time_us)), self._index + count
+        await self._transmit(header + pcm)
 
-    async def _write(self) -> None:
-        with suppress(ConnectionClosed):
-            while True:
-                await self._socket.send(data := await self._outbox.get())
-                self._unread -= len(data)
+    async def send_frame(self, frame: int, *, time_us: int | None = None) -> None:
+        """Say that this frame's update began."""
+        await self._send("frame", frame=frame, time_us=self._time(time_us))
+
+    async def send_text(self, text: str) -> None:
+        """Have a text treated as if it had been spoken."""
+        await self._send("text", text=text)
+
+    async def say(self, text: str, *, id: str | int | None = None, replace: bool = False) -> None:
+        await self._send("say", text=text, id=id, replace=replace)
+
+    async def hush(self) -> None:
+        await self._send("hush")
+
+    async def mark(self, text: str, *, time_us: int | None = None) -> None:
+        """Put a marker in the trace, such as the start of a task."""
+        await self._send("marker", text=text, time_us=self._time(time_us))
+
+    async def applied(self, command: Event, *, frame: int | None = None, time_us: int | None = None) -> None:
+        """Report that a `command` event has taken effect."""
+        times = {"received_us": command["received_us"], "time_us": self._time(time_us)}
+        await self._send("applied", utterance=command["utterance"], frame=frame, **times)
+
+    async def playing(self, audio: Event, *, time_us: int | None = None) -> None:
+        """Report that a reply's first `reply_audio` event has begun to play."""
+        await self._send("playing", reply=audio["reply"], received_us=audio["received_us"], time_us=self._time(time_us))
+
+    def _time(self, time_us: int | None) -> int:
+        return self._clock() if time_us is None else time_us
+
+    async def _first_event(self) -> Event:
+        with suppress(TimeoutError):
+            first = await asyncio.wait_for(anext(self, {}), TIMEOUT_S)
+            if first.get("type") == "welcome":
+                return first
+            if "message" in first:
+                raise HoloVoiceError(f"the server at {self._address} refused: {first['message']}")
+        raise HoloVoiceError(f"what answers at {self._address} sent no `welcome`")
+
+    async def _send(self, kind: str, **fields: object) -> None:
+        await self._transmit(json.dumps({"type": kind} | {k: v for k, v in fields.items() if v is not None}))
+
+    async def _transmit(self, data: str | bytes) -> None:
+        if not self._reader:
+            raise HoloVoiceError("the client is not connected; use it in `async with`")
+        try:
+            await self._socket.send(data)
+        except ConnectionClosed as error:
+            raise HoloVoiceError(f"the connection to {self._address} is closed: {error}") from error
+
+    async def _read(self) -> None:
+        with suppress(ConnectionClosed, HoloVoiceError, ValueError):
+            async for data in self._socket:
+                received_us = self._clock()
+                event = _decode(data) | {"received_us": received_us}
+                if event.get("type") == "clock":
+                    await self._send("clock", id=event["id"], received_us=received_us, time_us=self._clock())
+                else:
+                    await self._events.put(event)
+        await self._events.put(None)
+
+
+def _decode(data: str | bytes) -> Event:
+    if isinstance(data, str):
+        return dict(json.loads(data))
+    reply, index = DOWNLINK.unpack_from(data)
+    return {"type": "reply_audio", "reply": reply, "index": index, "pcm": data[DOWNLINK.size :]}

@@ -2,7 +2,7 @@
 
 import struct
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 import numpy as np
@@ -15,9 +15,14 @@ from holovoice.runtime._replies import MAX_QUEUED, MAX_TEXT_CHARS
 VERSION = 1
 PATH = "/v1"
 
-_UPLINK = struct.Struct("<qq")  # the first sample's index, and its capture time
-_DOWNLINK = struct.Struct("<II")  # the reply, and the first sample's index in it
+UPLINK = struct.Struct("<qq")  # the first sample's index, and its capture time
+DOWNLINK = struct.Struct("<II")  # the reply, and the first sample's index in it
 _SAMPLE_BYTES = {"s16le": 2, "f32le": 4}
+_LABEL_CHARS = 256
+
+_Label = Annotated[str, msgspec.Meta(max_length=_LABEL_CHARS)]
+_Number = Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
+_Time = Annotated[float, msgspec.Meta(ge=-(2**63), le=2**63)]  # a browser's is not whole
 
 
 class Limits(msgspec.Struct, frozen=True):
@@ -25,11 +30,12 @@ class Limits(msgspec.Struct, frozen=True):
     json_message_bytes: int = 256 * 1024
     text_chars: int = MAX_TEXT_CHARS
     queued_replies: int = MAX_QUEUED
-    requests_per_second: int = 50  # every JSON message but `frame`; more are refused
+    requests_per_second: int = 50  # `say`, `hush`, `text` and `marker`; more are refused
     request_burst: int = 200
     messages_per_second: int = 2000  # all messages; more are slowed
     unread_bytes: int = 4 * 1024 * 1024  # of events that the client has not read, before it is dropped
     clients: int = 64
+    label_chars: int = _LABEL_CHARS  # of a label or a marker
 
 
 LIMITS = Limits()
@@ -57,11 +63,37 @@ class Hello(_Message, frozen=True, tag="hello"):
     frame_rate: Annotated[float, msgspec.Meta(ge=1, le=1000)] | None = None
     token: str | None = None
     local_renderer: bool | None = None
+    label: _Label | None = None
+    clock_sync: bool | None = None
 
 
 class Frame(_Message, frozen=True, tag="frame"):
-    frame: Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
-    time_us: Annotated[float, msgspec.Meta(ge=-(2**63), le=2**63)]  # a browser's is not whole
+    frame: _Number
+    time_us: _Time
+
+
+class Clock(_Message, frozen=True, tag="clock"):
+    id: int
+    time_us: _Time
+    received_us: _Time | None = None
+
+
+class Applied(_Message, frozen=True, tag="applied"):
+    utterance: int
+    time_us: _Time
+    received_us: _Time | None = None
+    frame: _Number | None = None
+
+
+class Playing(_Message, frozen=True, tag="playing"):
+    reply: int
+    time_us: _Time
+    received_us: _Time | None = None
+
+
+class Marker(_Message, frozen=True, tag="marker"):
+    text: _Label
+    time_us: _Time | None = None
 
 
 class Say(_Message, frozen=True, tag="say"):
@@ -87,6 +119,11 @@ class Welcome(_Message, frozen=True, tag="welcome"):
     frame: int = 0
 
 
+class ClockRequest(_Message, frozen=True, tag="clock"):
+    id: int
+    frame: int
+
+
 @dataclass(frozen=True)
 class Audio:
     index: int
@@ -99,8 +136,9 @@ class _Envelope(msgspec.Struct):
     protocol: msgspec.Raw = msgspec.Raw(b"1")
 
 
-Message = Hello | Frame | Say | Hush | Text
-_TYPES: dict[str, type[Message]] = {"hello": Hello, "frame": Frame, "say": Say, "hush": Hush, "text": Text}
+Message = Hello | Frame | Say | Hush | Text | Clock | Applied | Playing | Marker
+Outgoing = Event | Welcome | ClockRequest
+_TYPES: dict[str, type[Message]] = {kind.__struct_config__.tag: kind for kind in get_args(Message)}
 
 
 def decode_json(text: str) -> Message:
@@ -124,19 +162,19 @@ def decode_json(text: str) -> Message:
 def decode_audio(data: bytes, audio: AudioFormat) -> Audio:
     _check_size(len(data), LIMITS.audio_message_bytes, "an audio message")
     width = _SAMPLE_BYTES[audio.format] * audio.channels
-    if len(data) < _UPLINK.size or (len(data) - _UPLINK.size) % width:
+    if len(data) < UPLINK.size or (len(data) - UPLINK.size) % width:
         raise Refusal("bad_audio", f"{len(data)} bytes are not a 16-byte header and whole samples of {width} bytes")
-    body = memoryview(data)[_UPLINK.size :]
+    body = memoryview(data)[UPLINK.size :]
     samples = from_pcm(body) if audio.format == "s16le" else np.frombuffer(body, "<f4")
     if not np.isfinite(samples).all():
         raise Refusal("bad_audio", "the audio holds a NaN or an infinity")
-    index, time_us = _UPLINK.unpack_from(data)
+    index, time_us = UPLINK.unpack_from(data)
     return Audio(index, time_us, samples.reshape(-1, audio.channels))
 
 
-def encode(event: Event | Welcome) -> str | bytes:
+def encode(event: Outgoing) -> str | bytes:
     if isinstance(event, ReplyAudio):
-        return _DOWNLINK.pack(event.reply, event.index) + event.pcm
+        return DOWNLINK.pack(event.reply, event.index) + event.pcm
     return msgspec.json.encode(event).decode()
 
 

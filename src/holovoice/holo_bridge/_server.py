@@ -4,17 +4,17 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from http import HTTPStatus
 
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
-from websockets.http11 import Request, Response
 
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.holo_bridge._access import check_access, is_loopback
-from holovoice.holo_bridge._client import Client
+from holovoice.holo_bridge._address import Address
+from holovoice.holo_bridge._connection import Connection
+from holovoice.holo_bridge._pages import Pages
 from holovoice.holo_bridge._protocol import LIMITS, PATH, Hello, Refusal, decode_json, encode
 from holovoice.runtime._engine import Engine, running_engine
 from holovoice.runtime._events import Error
@@ -50,17 +50,18 @@ async def serving(settings: Settings, vocabulary: Vocabulary, handlers: Handlers
             f"other machines can reach {settings.host}, so it needs a token: pass --token, or set HOLOVOICE_TOKEN"
         )
     async with running_engine(settings, vocabulary, handlers) as engine:
+        door = _Door(engine)
         try:
             server = await serve(
-                _Door(engine).admit,
+                door.admit,
                 settings.host,
                 settings.port,
-                process_request=_check_path,
+                process_request=Pages(engine, lambda: door.clients).answer,
                 compression=None,
                 max_size=READABLE_BYTES,
                 max_queue=4,
                 ping_interval=PING_INTERVAL_S,
-                ping_timeout=None,  # a pong waits behind audio that is being slowed; see Client._receive
+                ping_timeout=None,  # a pong waits behind audio that is being slowed; see Connection._receive
                 close_timeout=2,
                 logger=_library_log,
             )
@@ -70,18 +71,12 @@ async def serving(settings: Settings, vocabulary: Vocabulary, handlers: Handlers
             ) from error
         async with server:
             host, port, *_ = next(iter(server.sockets)).getsockname()
-            yield f"ws://{f'[{host}]' if ':' in host else host}:{port}{PATH}"
-
-
-def _check_path(socket: ServerConnection, request: Request) -> Response | None:
-    if request.path.partition("?")[0] == PATH:
-        return None
-    return socket.respond(HTTPStatus.NOT_FOUND, f"HoloVoice serves one WebSocket, at {PATH}\n")
+            yield f"ws://{Address(host, port)}{PATH}"
 
 
 class _Door:
     def __init__(self, engine: Engine) -> None:
-        self._engine, self._clients = engine, 0
+        self._engine, self.clients = engine, 0
 
     async def admit(self, socket: ServerConnection) -> None:
         with suppress(ConnectionClosed):
@@ -93,14 +88,14 @@ class _Door:
                 await socket.send(encode(Error(refusal.code, str(refusal), frame=0)))
                 await socket.close(CloseCode.POLICY_VIOLATION, refusal.code)
                 return
-            self._clients += 1
+            self.clients += 1
             try:
-                await Client(socket, hello, self._engine).run()
+                await Connection(socket, hello, self._engine).run()
             except Exception:
                 log.exception("A session failed")
                 await socket.close(CloseCode.INTERNAL_ERROR)
             finally:
-                self._clients -= 1
+                self.clients -= 1
 
     async def _greet(self, socket: ServerConnection, peer: str) -> Hello:
         try:
@@ -113,6 +108,6 @@ class _Door:
         assert socket.request
         origins, port = socket.request.headers.get_all("Origin"), socket.local_address[1]
         check_access(peer=peer, port=port, origins=origins, offered=hello.token, token=self._engine.settings.token)
-        if self._clients >= LIMITS.clients:
+        if self.clients >= LIMITS.clients:
             raise Refusal("server_full", f"the server has its limit of {LIMITS.clients} clients")
         return hello

@@ -10,30 +10,38 @@ from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime._desk import Desk, Priority
 from holovoice.runtime._handlers import Handlers
 from holovoice.runtime._jobs import Capabilities, Setup, prepare
+from holovoice.runtime._recording import check_sinks, open_recorder
 from holovoice.runtime._replies import Synthesis
 from holovoice.runtime._session import Shared
 from holovoice.runtime._settings import Settings
+from holovoice.runtime._tracer import Tracing
 from holovoice.sync._orders import Grant, Submit
-from holovoice.sync._scheduler import Output
+from holovoice.sync._scheduler import Output, Slice
 from holovoice.sync._worker import Worker
+from holovoice.trace._recorder import Recorder
 from holovoice.tts._clauses import clauses
 
 PREPARED_REPLIES = 100
+WORKER_MODULE = "holovoice.runtime._worker_main"
 
 
 class Engine:
     shared: Shared
     provider: str
+    tracing: Tracing
 
     def __init__(self, settings: Settings, setup: Setup, handlers: Handlers) -> None:
         self.settings, self.handlers = settings, handlers
-        self.worker = Worker("holovoice.runtime._worker_main", setup, self._route)
+        self.worker = Worker(WORKER_MODULE, setup, self._route, self._note_slice)
+        self.recorder: Recorder | None = None
         self._receivers: dict[int, Callable[[Output], None]] = {}
         self._pacers: list[object] = []
 
     async def start(self, vocabulary: Vocabulary) -> None:
         capabilities: Capabilities = await self.worker.start()
         self.provider = capabilities.provider
+        self.recorder = open_recorder(self.settings, vocabulary, self.provider)
+        self.tracing = Tracing(self.recorder.record, self.settings.trace_words)
         self.shared = Shared(vocabulary, capabilities.reply_rate, self.handlers.by_intent)
         desk = Desk()
         replies = vocabulary.likely_replies(PREPARED_REPLIES)
@@ -62,18 +70,26 @@ class Engine:
             if not self._pacers:
                 self.worker.send(Grant(None))
 
+    def _note_slice(self, ran: Slice) -> None:
+        self.tracing.note_slice(ran)
+
     def _route(self, output: Output) -> None:
         (self._receivers.pop(output.job) if output.is_final else self._receivers[output.job])(output)
 
 
 @asynccontextmanager
 async def running_engine(settings: Settings, vocabulary: Vocabulary, handlers: Handlers) -> AsyncIterator[Engine]:
+    check_sinks(settings)
     engine = Engine(settings, await _in_background(lambda: prepare(settings, vocabulary)), handlers)
     try:
         await engine.start(vocabulary)
         yield engine
     finally:
-        await engine.worker.stop()
+        try:
+            await engine.worker.stop()
+        finally:
+            if engine.recorder:
+                engine.recorder.close()
 
 
 async def _in_background(work: Callable[[], Setup]) -> Setup:

@@ -3,7 +3,8 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from holovoice._arrays import Floats
@@ -11,9 +12,13 @@ from holovoice.runtime._engine import Engine
 from holovoice.runtime._events import Command, Event
 from holovoice.runtime._handlers import Outcome
 from holovoice.runtime._session import Session
-from holovoice.sync._frame_clock import FrameClock
+from holovoice.runtime._tracer import Tracer
+from holovoice.sync._frame_clock import MARGIN_NS, FrameClock
 from holovoice.sync._metronome import Metronome
 from holovoice.sync._scheduler import Output
+from holovoice.trace._causes import Packet
+from holovoice.trace._events import now_us
+from holovoice.trace._turn import FrameGrid
 
 PIECE_S = 0.1  # of audio analysed before other sessions and ticks get a turn
 RENDERER_SHARE = 0.5  # of each frame, left to a renderer on this machine
@@ -29,60 +34,93 @@ class LiveSession:
         *,
         frame_rate: float | None = None,
         local_renderer: bool = False,
+        label: str = "",
+        is_remote: bool = False,
     ) -> None:
-        self.session = Session(secrets.token_hex(8), engine.shared, rate, channels)
+        """A remote session's audio has times of another clock, and its driver tells the tracer what it sent."""
+        name = secrets.token_hex(8)
+        self.tracer = Tracer(engine.tracing, name, label, is_remote=is_remote)
+        self.session = Session(name, engine.shared, rate, channels, self.tracer)
+        self._is_remote = is_remote
         self.clock = FrameClock(time.perf_counter_ns(), frame_rate)
         self._engine, self._on_events, self._local_renderer = engine, on_events, local_renderer
         self._progress = asyncio.Event()
         self._is_open = True
-        loop = asyncio.get_running_loop()
-        self._metronome = Metronome(self.clock, partial(loop.call_soon_threadsafe, self._tick))
+        self._loop = asyncio.get_running_loop()
+        self._metronome = Metronome(self.clock, lambda due_ns: self._loop.call_soon_threadsafe(self._tick, due_ns))
 
     def close(self) -> None:
         self._is_open = False
         self._metronome.stop()
         self.session.desk.cancel_all()
-        self.dispatch()
+        self._dispatch()
         self._engine.leave(self)
+        self.tracer.settle(is_speaking=False, is_closing=True)
 
-    async def hear(self, samples: Floats, index: int, time_us: int) -> None:
+    async def hear(self, samples: Floats, index: int, time_us: int, packet: Packet | None = None) -> None:
         """This waits while recognition is behind, which is the back-pressure on a source that is too fast."""
         rate = self.session.rate
-        step = int(PIECE_S * rate)
-        for first in range(0, len(samples), step):
+        packet = packet or self.tracer.packet(time_us + round(len(samples) * 1e6 / rate), now_us())
+        size = int(PIECE_S * rate)
+        for first in range(0, len(samples), size):
             while self.session.is_behind:
                 self._progress.clear()
                 await self._progress.wait()
-            self.session.hear(samples[first : first + step], index + first, time_us + round(first * 1e6 / rate))
-            self.dispatch()
+            with self.step(packet) as session:
+                session.hear(samples[first : first + size], index + first, time_us + round(first * 1e6 / rate))
             await asyncio.sleep(0)
 
-    def dispatch(self) -> None:
+    @contextmanager
+    def step(self, packet: Packet | None = None, output_of: int = 0) -> Iterator[Session]:
+        """Surround a call into the session, so that it is traced and its jobs are started."""
+        self.tracer.begin_step(packet, output_of)
+        yield self.session
+        self.tracer.end_step()
+        self._dispatch()
+
+    def _dispatch(self) -> None:
         """Start the session's new jobs now, since waiting for a tick would cost up to a frame."""
         self._engine.dispatch(self.session.desk, self._receive)
 
     def _receive(self, output: Output) -> None:
-        self.session.desk.deliver(output)
-        self.dispatch()
+        with self.step(output_of=output.job) as session:
+            session.desk.deliver(output)
         self._progress.set()
 
-    def _tick(self) -> None:
+    def _tick(self, due_ns: int) -> None:
         if not self._is_open:
             return
-        if (budget_ms := self._engine.settings.frame_budget) is not None:
-            self._engine.grant(self, int(budget_ms * 1e6))
-        elif self._local_renderer:
-            self._engine.grant(self, int(self.clock.tick_period_ns * (1 - RENDERER_SHARE)))
+        self.tracer.begin_tick(due_ns // 1000)
+        budget_ns = self._grant()
         now_ns = time.perf_counter_ns()
-        if events := self.session.tick(self.clock.next_frame(now_ns), now_ns / 1e9):
+        grid = FrameGrid(self.clock.next_frame(now_ns), (due_ns + MARGIN_NS) // 1000, self.clock.period_ns / 1000)
+        if events := self.session.tick(grid.frame, now_ns / 1e9):
             self._on_events(events)
-        self.dispatch()
+        self.tracer.end_tick(events, grid, budget_ns // 1000)
+        self._dispatch()
         for event in events:
+            if not self._is_remote:
+                self.tracer.sent(event)
             if isinstance(event, Command) and event.intent in self._engine.handlers.by_intent:
                 outcome = asyncio.wrap_future(self._engine.handlers.start(event))
                 outcome.add_done_callback(partial(self._answer, event))
+        if self.tracer.has_open_turns:
+            self._loop.call_soon(self._settle)  # after the socket's writer has had its turn
+
+    def _settle(self) -> None:
+        self.tracer.settle(is_speaking=not self.session.replies.is_idle)
+
+    def _grant(self) -> int:
+        if (budget_ms := self._engine.settings.frame_budget) is not None:
+            budget_ns = int(budget_ms * 1e6)
+        elif self._local_renderer:
+            budget_ns = int(self.clock.tick_period_ns * (1 - RENDERER_SHARE))
+        else:
+            return int(self.clock.tick_period_ns)
+        self._engine.grant(self, budget_ns)
+        return budget_ns
 
     def _answer(self, command: Command, outcome: asyncio.Future[Outcome]) -> None:
         if self._is_open:
-            self.session.answer(command, outcome.result())
-            self.dispatch()
+            with self.step() as session:
+                session.answer(command, outcome.result())

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from holovoice.runtime._desk import Desk, Priority
 from holovoice.runtime._events import Error, Event, ReplyAudio, ReplyEnd, ReplyStart
 from holovoice.runtime._jobs import Speak
+from holovoice.runtime._observer import Observer
 from holovoice.sync._scheduler import Output
 from holovoice.tts._cache import SpeechCache
 from holovoice.tts._clauses import clauses
@@ -26,10 +27,10 @@ class Synthesis:
         self.pcm = cache.get(clause) or b""
         self.is_done = bool(self.pcm)
         self.error: Exception | None = None
-        self._job = 0 if self.is_done else desk.submit(Speak(clause), priority, self._receive)
+        self.job = 0 if self.is_done else desk.submit(Speak(clause), priority, self._receive)
 
     def cancel(self) -> None:
-        self._desk.cancel(self._job)
+        self._desk.cancel(self.job)
 
     def _receive(self, output: Output) -> None:
         self.is_done, self.error = output.is_final, output.error
@@ -47,12 +48,16 @@ class _Reply:
     taken: int = 0  # bytes of the first of `made`
     sent: int = 0  # samples
     is_announced: bool = False
+    is_begun: bool = False
 
 
 class Replies:
-    def __init__(self, desk: Desk, cache: SpeechCache, rate: int, emit: Callable[[Event], None]) -> None:
+    def __init__(
+        self, desk: Desk, cache: SpeechCache, rate: int, emit: Callable[[Event], None], observer: Observer | None = None
+    ) -> None:
         """With a rate of zero, replies are announced but not synthesised."""
         self._desk, self._cache, self._rate, self._emit = desk, cache, rate, emit
+        self._observer = observer or Observer()
         self._queue: deque[_Reply] = deque()
         self._count = 0
         self._expected: Synthesis | None = None
@@ -62,13 +67,15 @@ class Replies:
     def is_idle(self) -> bool:
         return not self._queue
 
-    def expect(self, text: str) -> None:
+    def expect(self, text: str, utterance: int) -> None:
         """Begin on a reply that will probably be wanted."""
         for first in clauses(text)[: 1 if self._rate else 0]:
             if self._expected is None or self._expected.clause != first:
                 if self._expected:
                     self._expected.cancel()
                 self._expected = Synthesis(first, self._desk, self._cache)
+                if self._expected.job:
+                    self._observer.expected(utterance, self._expected.job)
 
     def say(
         self, text: str, *, utterance: int | None = None, id: str | int | None = None, replace: bool = False
@@ -117,6 +124,9 @@ class Replies:
                 self._expected = None
             else:
                 reply.made.append(Synthesis(clause, self._desk, self._cache))
+            if not reply.is_begun and reply.start.utterance:
+                self._observer.voiced(reply.start.utterance, reply.made[0].job)
+            reply.is_begun = True
 
     def _send(self, reply: _Reply, now_s: float) -> None:
         room_s = LEAD_S - max(0, self._plays_until_s - now_s)

@@ -12,8 +12,9 @@ from holovoice.audio._front_end import FrontEnd
 from holovoice.commands._vocabulary import Match, Vocabulary
 from holovoice.runtime._desk import Desk
 from holovoice.runtime._events import Command, Error, Event, Rejected, Speech
+from holovoice.runtime._observer import Observer
 from holovoice.runtime._replies import Replies
-from holovoice.runtime._turns import LONGEST_TURN, Accepted, Began, Ignored, Likely, Refused, Step, Turns
+from holovoice.runtime._turns import LONGEST_TURN, Accepted, Began, Ended, Likely, Refused, Step, Tried, Turns
 from holovoice.tts._cache import SpeechCache
 
 # A driver feeds at most a second at once, and not while the session `is_behind`, so the ring never loses speech.
@@ -34,8 +35,9 @@ class Shared:
 
 
 class Session:
-    def __init__(self, name: str, shared: Shared, rate: int, channels: int) -> None:
+    def __init__(self, name: str, shared: Shared, rate: int, channels: int, observer: Observer | None = None) -> None:
         self.name, self.rate = name, rate
+        self._observer = observer or Observer()
         self.desk = Desk()
         self.lost_samples = 0
         self._shared, self._channels = shared, channels
@@ -43,7 +45,7 @@ class Session:
         self._front_end = FrontEnd(rate, channels, HISTORY)
         self._continuity = Continuity(rate)
         self._turns = Turns(self._front_end.ring, self.desk, self._on_step)
-        self.replies = Replies(self.desk, shared.speech, shared.reply_rate, self.emit)
+        self.replies = Replies(self.desk, shared.speech, shared.reply_rate, self.emit, self._observer)
         self._utterances = self._spoken = 0
 
     @property
@@ -65,11 +67,16 @@ class Session:
             self._fill(shift, time_us)
         elif shift < 0:
             samples, time_us = samples[-shift:], time_us - round(shift * 1e6 / self.rate)
-        self._turns.read(self._front_end.feed(samples, time_us))
+        self._front_end.write(samples, time_us)
+        self._observer.wrote()
+        hops = self._front_end.analyse()
+        self._observer.analysed()
+        self._turns.read(hops)
 
     def read(self, text: str) -> None:
         """Take text as if it had been spoken."""
         self._utterances += 1
+        self._observer.began(self._utterances, typed=True)
         ring = self._front_end.ring
         if match := self._shared.vocabulary.match(text):
             self._fire(self._utterances, text, match, 1.0, ring.written, ring.written)
@@ -80,6 +87,7 @@ class Session:
         """Give a handler's reply or its failure, or with None, the vocabulary's reply."""
         if reply is None and (match := self._shared.vocabulary.match(command.text)):
             reply = match.reply
+        self._observer.answered(command.utterance, speaks=isinstance(reply, str) and bool(reply))
         if isinstance(reply, Error):
             self.emit(reply)
         elif reply:
@@ -104,20 +112,24 @@ class Session:
         self._turns.read(hops)
 
     def _on_step(self, step: Step) -> None:
+        time_us = self._front_end.ring.time_us
         match step:
             case Began():
                 self._spoken = self._utterances = self._utterances + 1
+                self._observer.began(self._spoken)
                 self.emit(Speech(self._spoken, active=True))
+            case Tried(job, at):
+                self._observer.tried(self._spoken, job, time_us(at))
             case Likely(best):
-                self.replies.expect(best.match.reply)
-            case Accepted(best, start, end):
+                self.replies.expect(best.match.reply, self._spoken)
+            case Ended(outcome, job, start, end, at):
+                self._observer.decided(self._spoken, job, time_us(start), time_us(end), time_us(at))
                 self.emit(Speech(self._spoken, active=False))
-                self._fire(self._spoken, best.text, best.match, best.confidence, start, end)
-            case Ignored():
-                self.emit(Speech(self._spoken, active=False))
-            case Refused():
-                self.emit(Speech(self._spoken, active=False))
-                self._reject(self._spoken, step)
+                if isinstance(outcome, Accepted):
+                    best = outcome.candidate
+                    self._fire(self._spoken, best.text, best.match, best.confidence, start, end)
+                elif isinstance(outcome, Refused):
+                    self._reject(self._spoken, outcome)
 
     def _fire(self, utterance: int, text: str, match: Match, confidence: float, start: int, end: int) -> None:
         command = Command(

@@ -31,6 +31,9 @@ class Settings(msgspec.Struct, frozen=True):
     device: _Text | None = None
     output_device: _Text | None = None
     headphones: bool = False
+    trace: _Text | None = None
+    trace_words: bool = False
+    otlp: _Text | None = None
 
     def with_values(self, **values: object) -> "Settings":
         """A copy with each of these that is not None."""
@@ -79,8 +82,8 @@ def _read(path: Path) -> dict[str, Any]:
             match = re.search(rf"^[ \t\[\"']*{re.escape(written)}\b", text, re.MULTILINE)
             line = text.count("\n", 0, match.start() if match else 0) + 1
             raise HoloVoiceError(f"{path}:{line}: {error}") from None
-    for key in values.keys() & {"commands", "model", "voice"}:
+    for key in values.keys() & {"commands", "trace", "model", "voice"}:
         beside = path.parent / Path(values[key]).expanduser()
-        if key == "commands" or beside.exists():  # a model or voice may be a name
+        if key in ("commands", "trace") or beside.exists():  # a model or voice may be a name
             values[key] = str(beside)
     return values

@@ -50,6 +50,12 @@ class Began:
 
 
 @dataclass(frozen=True)
+class Tried:
+    job: int
+    at: int
+
+
+@dataclass(frozen=True)
 class Likely:
     """A command that may be about to fire."""
 
@@ -59,8 +65,6 @@ class Likely:
 @dataclass(frozen=True)
 class Accepted:
     candidate: Candidate
-    start: int
-    end: int
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,16 @@ class Ignored:
     """A "please" or a breath just after a command, which must not look like a failure."""
 
 
-Step = Began | Likely | Accepted | Refused | Ignored
+@dataclass(frozen=True)
+class Ended:
+    outcome: Accepted | Refused | Ignored
+    job: int  # whose result it rests on, or 0
+    voice_start: int
+    voice_end: int
+    at: int
+
+
+Step = Began | Tried | Likely | Ended
 
 
 @dataclass
@@ -170,7 +183,7 @@ class Turns:
             return True
         best = attempt.fires(SURE)
         if best and not best.match.can_go_on and utterance.clearest >= CLEAR_SPEECH:
-            self._commit(utterance, best)
+            self._commit(utterance, best, attempt)
             return True
         self._note(utterance, attempt.recognition)
         return False
@@ -186,12 +199,12 @@ class Turns:
         self._note(utterance, attempt.recognition)
         if best := attempt.fires(0 if utterance.clearest >= CLEAR_SPEECH else SURE):
             if utterance.silent >= COMMIT_OPEN_PHRASE or not best.match.can_go_on:
-                self._commit(utterance, best)
+                self._commit(utterance, best, attempt)
         elif utterance.silent >= (GIVE_UP_UNFINISHED if attempt.recognition.is_unfinished else GIVE_UP):
             refusal = _refusal(attempt)
             trails = self._committed and utterance.onset < self._committed.now + TRAILING
             is_nothing = refusal.reason == "no_speech" or attempt.recognition.is_aside
-            self._end(utterance, Ignored() if trails and is_nothing else refusal)
+            self._end(utterance, Ignored() if trails and is_nothing else refusal, attempt.job)
 
     def _try(self, utterance: Utterance) -> _Attempt:
         def receive(output: Output) -> None:
@@ -208,6 +221,7 @@ class Turns:
         audio = self._ring.read(utterance.start, stop)[:, utterance.channel].copy()
         attempt = _Attempt(utterance.now)
         attempt.job = self._desk.submit(Recognize(audio), Priority.RECOGNITION, receive)
+        self._on_step(Tried(attempt.job, utterance.now))
         return attempt
 
     def _must_wait_for(self, attempt: _Attempt) -> bool:
@@ -223,9 +237,9 @@ class Turns:
         if attempt:
             self._desk.cancel(attempt.job)
 
-    def _commit(self, utterance: Utterance, best: Candidate) -> None:
+    def _commit(self, utterance: Utterance, best: Candidate, attempt: _Attempt) -> None:
         self._committed = utterance
-        self._end(utterance, Accepted(best, utterance.voice_start, utterance.voice_end))
+        self._end(utterance, Accepted(best), attempt.job)
 
     def _end_spoiled(self, utterance: Utterance) -> None:
         goes_on = utterance.silent < GIVE_UP
@@ -239,13 +253,13 @@ class Turns:
             self._utterance.last_speech = utterance.last_speech
             self._on_step(Began())
 
-    def _end(self, utterance: Utterance, outcome: Accepted | Refused | Ignored) -> None:
+    def _end(self, utterance: Utterance, outcome: Accepted | Refused | Ignored, job: int = 0) -> None:
         self._drop(self._at_fade)
         self._drop(self._at_silence)
         self._utterance = self._at_fade = self._at_silence = None
         self._is_chatter = self._is_overlong = False
         self._heard, self._not_before = "", utterance.now - HOP
-        self._on_step(outcome)
+        self._on_step(Ended(outcome, job, utterance.voice_start, utterance.voice_end, utterance.now))
 
 
 def _refusal(attempt: _Attempt) -> Refused:

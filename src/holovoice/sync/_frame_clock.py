@@ -31,6 +31,10 @@ class FrameClock:
     def tick_period_ns(self) -> float:
         return min(max(self._grid.period_ns, _SHORTEST_TICK_NS), _LONGEST_TICK_NS)
 
+    @property
+    def period_ns(self) -> float:
+        return self._grid.period_ns
+
     def report(self, frame: int, time_us: int, arrived_ns: int, round_trip_ns: float = 0) -> None:
         began_ns = time_us * 1000
         if self._reports and (frame <= self._reports[-1][0] or began_ns <= self._reports[-1][1]):

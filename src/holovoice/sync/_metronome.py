@@ -10,7 +10,8 @@ from holovoice.sync._frame_clock import FrameClock
 class Metronome:
     """A thread in `time.sleep`, because asyncio's time-outs step by 15.6 ms on Windows."""
 
-    def __init__(self, clock: FrameClock, on_tick: Callable[[], object]) -> None:
+    def __init__(self, clock: FrameClock, on_tick: Callable[[int], object]) -> None:
+        """`on_tick` gets the time at which the tick was due."""
         self._clock, self._on_tick = clock, on_tick
         self._lock = threading.Lock()
         self._is_running = True
@@ -29,6 +30,6 @@ class Metronome:
             with self._lock:
                 if not self._is_running:
                     return
-                self._on_tick()
+                self._on_tick(due_ns)
             # A small change of phase must not give the same frame a second tick.
             after_ns = max(time.perf_counter_ns(), due_ns + int(self._clock.tick_period_ns / 2))

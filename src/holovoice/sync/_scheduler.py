@@ -4,7 +4,9 @@ import math
 import time
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+from holovoice.trace._stages import Stage
 
 T = TypeVar("T")
 
@@ -16,8 +18,10 @@ class Pause:
     seconds: float
 
 
-# A job yields after each slice: None, a Pause, or a part of its output. It returns its result.
+# A job yields after each slice: None, a Pause, a part of its output, or the stage of the slices that follow.
+# It returns its result.
 Job = Generator[Any, None, Any]
+Sliced = Generator[Stage | None, None, T]  # a job that has only a result
 
 
 @dataclass(frozen=True)
@@ -28,16 +32,28 @@ class Output:
     error: Exception | None = None
 
 
+class Slice(NamedTuple):
+    """What ran, or was waited for. A wait for budget belongs to no job."""
+
+    job: int
+    stage: Stage
+    start_ns: int
+    end_ns: int
+
+
 @dataclass
 class _Entry:
     job: Job
     priority: int
     wake_ns: int = 0
+    paused_ns: int | None = None
+    stage: Stage | None = None
 
 
 class Scheduler:
-    def __init__(self, clock_ns: Callable[[], int]) -> None:
-        self._clock_ns = clock_ns
+    def __init__(self, clock_ns: Callable[[], int], on_slice: Callable[[Slice], None] = lambda ran: None) -> None:
+        self._clock_ns, self._on_slice = clock_ns, on_slice
+        self._last_ns = 0  # the end of the latest slice, or of the latest wait for budget
         self._entries: dict[int, _Entry] = {}
         self._allowance_ns: float = math.inf
 
@@ -55,6 +71,9 @@ class Scheduler:
 
     def grant(self, budget_ns: int | None) -> None:
         """Allow this much work until the next grant, or with None, any. An overrun is repaid; a surplus lapses."""
+        if self._allowance_ns <= 0:
+            began, self._last_ns = self._last_ns, self._clock_ns()
+            self._on_slice(Slice(0, Stage.BUDGET, began, self._last_ns))
         self._allowance_ns = math.inf if budget_ns is None else min(self._allowance_ns, 0) + budget_ns
 
     def idle_seconds(self) -> float | None:
@@ -69,8 +88,12 @@ class Scheduler:
         if not ready or self._allowance_ns <= 0:
             return None
         key = min(ready, key=lambda key: self._entries[key].priority)
+        entry = self._entries[key]
+        if entry.paused_ns is not None:
+            self._on_slice(Slice(key, Stage.PAUSE, entry.paused_ns, began))
+            entry.paused_ns = None
         try:
-            step = next(self._entries[key].job)
+            step = next(entry.job)
         except StopIteration as stop:
             del self._entries[key]
             return Output(key, stop.value)
@@ -78,14 +101,20 @@ class Scheduler:
             del self._entries[key]
             return Output(key, error=error)
         finally:
-            self._allowance_ns -= self._clock_ns() - began
+            self._last_ns = self._clock_ns()
+            self._allowance_ns -= self._last_ns - began
+            if entry.stage:
+                self._on_slice(Slice(key, entry.stage, began, self._last_ns))
         if isinstance(step, Pause):
-            self._entries[key].wake_ns = self._clock_ns() + int(step.seconds * 1e9)
-            return None
-        return None if step is None else Output(key, step, is_final=False)
+            entry.paused_ns, entry.wake_ns = self._last_ns, self._last_ns + int(step.seconds * 1e9)
+        elif isinstance(step, Stage):
+            entry.stage = step
+        elif step is not None:
+            return Output(key, step, is_final=False)
+        return None
 
 
-def finish(job: Generator[None, None, T]) -> T:
+def finish(job: Sliced[T]) -> T:
     """Run a job that has only a result, here and now."""
     while True:
         try:
@@ -95,10 +124,10 @@ def finish(job: Generator[None, None, T]) -> T:
             return result
 
 
-def parts(job: Iterator[T | Pause | None]) -> Iterator[T]:
+def parts(job: Iterator[T | Pause | Stage | None]) -> Iterator[T]:
     """Run a job that has only parts, here and now."""
     for step in job:
         if isinstance(step, Pause):
             time.sleep(step.seconds)
-        elif step is not None:
+        elif step is not None and not isinstance(step, Stage):
             yield step

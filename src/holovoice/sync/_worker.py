@@ -12,7 +12,7 @@ from typing import Any
 
 from holovoice._errors import HoloVoiceError
 from holovoice.sync._orders import LENGTH, Cancel, Order, Submit, pack
-from holovoice.sync._scheduler import Output
+from holovoice.sync._scheduler import Output, Slice
 
 RETRY_S = 2.0
 
@@ -25,13 +25,23 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, module: str, setup: object, on_output: Callable[[Output], None]) -> None:
-        self._module, self._setup, self._on_output = module, setup, on_output
+    def __init__(
+        self, module: str, setup: object, on_output: Callable[[Output], None], on_slice: Callable[[Slice], None]
+    ) -> None:
+        self._module, self._setup, self._on_output, self._on_slice = module, setup, on_output, on_slice
         self._process: asyncio.subprocess.Process | None = None
         self._is_ready = False
         self._supervisor: asyncio.Task[None] | None = None
         self._unfinished: dict[int, Submit] = {}
         self._unrepeatable: set[int] = set()  # part was delivered, or it already outlived one worker
+
+    @property
+    def is_ready(self) -> bool:
+        return self._is_ready
+
+    @property
+    def unfinished(self) -> int:
+        return len(self._unfinished)
 
     async def start(self) -> Any:
         """Return what the worker's warm-up did."""
@@ -112,11 +122,15 @@ class Worker:
 
     async def _read(self) -> Output | None:
         assert self._process and self._process.stdout
-        try:
-            (length,) = LENGTH.unpack(await self._process.stdout.readexactly(LENGTH.size))
-            output: Output = pickle.loads(await self._process.stdout.readexactly(length))
-        except (asyncio.IncompleteReadError, OSError):
-            return None
+        output: Output | None = None
+        while output is None:
+            try:
+                (length,) = LENGTH.unpack(await self._process.stdout.readexactly(LENGTH.size))
+                output, slices = pickle.loads(await self._process.stdout.readexactly(length))
+            except (asyncio.IncompleteReadError, OSError):
+                return None
+            for each in slices:
+                self._on_slice(each)
         return output
 
     async def _reap(self) -> int | None:

@@ -6,7 +6,7 @@ import queue
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, BinaryIO, Protocol
@@ -15,7 +15,7 @@ import psutil
 
 from holovoice._errors import HoloVoiceError
 from holovoice.sync._orders import LENGTH, Cancel, Grant, Order, Submit, pack
-from holovoice.sync._scheduler import Job, Output, Scheduler
+from holovoice.sync._scheduler import Job, Output, Scheduler, Slice
 
 READY = 0  # the job whose output says that the models are loaded, or why not
 
@@ -41,8 +41,10 @@ def serve_orders(open_workshop: Callable[[Any], Workshop]) -> None:
     orders, outputs = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
 
-    def send(output: Output) -> None:
-        outputs.write(pack(replace(output, error=_plain(output.error)) if output.error else output))
+    def send(output: Output | None, slices: Sequence[Slice] = ()) -> None:
+        if output and output.error:
+            output = replace(output, error=_plain(output.error))
+        outputs.write(pack((output, slices)))
         outputs.flush()
 
     with suppress(BrokenPipeError, EOFError):
@@ -58,7 +60,7 @@ def serve_orders(open_workshop: Callable[[Any], Workshop]) -> None:
     os._exit(0)  # the reader may be blocked on a pipe that shutdown would wait for
 
 
-def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output], None]) -> None:
+def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Sequence[Slice]], None]) -> None:
     inbox: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
 
     def read() -> None:
@@ -68,14 +70,16 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output], None]) -
         inbox.put(None)
 
     threading.Thread(target=read, daemon=True).start()
-    scheduler = Scheduler(time.perf_counter_ns)
+    slices: list[Slice] = []
+    scheduler = Scheduler(time.perf_counter_ns, slices.append)
     try:
         while True:
             try:
                 order = inbox.get(timeout=scheduler.idle_seconds())
             except queue.Empty:
-                if output := scheduler.run_slice():
-                    send(output)
+                if (output := scheduler.run_slice()) or slices:
+                    send(output, slices)
+                    slices.clear()
                 continue
             match order:
                 case Submit():

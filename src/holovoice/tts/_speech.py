@@ -13,6 +13,7 @@ from holovoice._errors import HoloVoiceError
 from holovoice.models._store import DEFAULT_VOICE, system_voice_name, voice_model
 from holovoice.models._voice_spec import read_voice_config
 from holovoice.sync._scheduler import Pause
+from holovoice.trace._stages import Stage
 from holovoice.tts._phonemes import phonemes
 from holovoice.tts._piper import PiperVoice
 from holovoice.tts._system import SystemVoice
@@ -61,8 +62,9 @@ def choose_voice(name: str | None, language: str) -> VoiceChoice:
     return VoiceChoice(language, folder)
 
 
-def speak_clause(voice: Voice, text: str) -> Generator[bytes | Pause | None, None, None]:
-    """Yield 16-bit chunks that begin with sound, and None for a slice that made none."""
+def speak_clause(voice: Voice, text: str) -> Generator[bytes | Pause | Stage, None, None]:
+    """Yield 16-bit chunks that begin with sound."""
+    yield Stage.SYNTHESIS
     has_begun, quiet = False, 0
     for step in voice.speak(text):
         if isinstance(step, Pause):
@@ -72,7 +74,7 @@ def speak_clause(voice: Voice, text: str) -> Generator[bytes | Pause | None, Non
         quiet = len(step) - 1 - audible[-1] if len(audible) else quiet + len(step)
         if not has_begun and len(audible):
             has_begun, step = True, step[max(0, audible[0] - int(LEAD_IN_S * voice.rate)) :]
-        yield to_pcm(step) if has_begun else None
+        yield to_pcm(step) if has_begun else Stage.VOCODER
     if not has_begun:
         raise HoloVoiceError(f"the voice made no sound for {text!r}")
     if (missing := int(PAUSE_AFTER_S * voice.rate) - quiet) > 0:

@@ -1,0 +1,67 @@
+"""`holovoice trace report`, `compare` and `dump`. None of them loads a model."""
+
+import argparse
+import io
+import json
+import logging
+import os
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from holovoice.holo_bridge._address import Address
+from holovoice.reports import _compare
+from holovoice.reports._csv import as_csv
+from holovoice.reports._figures import Figures, figures_of
+from holovoice.reports._files import save
+from holovoice.reports._html import as_html
+from holovoice.reports._reader import Trace, read, read_file
+from holovoice.reports._text import as_text
+from holovoice.reports._wording import printable
+from holovoice.trace._file import save_trace
+
+log = logging.getLogger(__name__)
+
+
+def report(args: argparse.Namespace) -> None:
+    is_server = "://" in args.file
+    trace = read(io.BytesIO(_fetch(args.file, args)), args.file) if is_server else read_file(Path(args.file))
+    figures = save_reports(trace, args.html and Path(args.html), args.csv and Path(args.csv))
+    print(json.dumps(msgspec.to_builtins(figures)) if args.json else as_text(figures))
+
+
+def compare(args: argparse.Namespace) -> int:
+    comparison = _compare.compare(read_file(Path(args.before)), read_file(Path(args.after)), args.tolerance)
+    _warn(comparison.warnings)
+    print(json.dumps(msgspec.to_builtins(comparison)) if args.json else _compare.as_text(comparison))
+    return int(comparison.regressed)
+
+
+def dump(args: argparse.Namespace) -> None:
+    data = _fetch(args.url, args)
+    count = len(read(io.BytesIO(data), f"what {args.url} sent").utterances)
+    path = Path(args.output or f"holovoice-{datetime.now(UTC):%Y%m%d-%H%M%S}.json")
+    save_trace(path, data)
+    log.info("Saved %d utterances. Next: holovoice trace report %s", count, path)
+    print(path)
+
+
+def save_reports(trace: Trace, page: Path | None, table: Path | None) -> Figures:
+    figures = figures_of(trace)
+    _warn(figures.warnings)
+    if page:
+        save(page, as_html(trace, figures))
+    if table:
+        save(table, as_csv(trace))
+    return figures
+
+
+def _fetch(url: str, args: argparse.Namespace) -> bytes:
+    return Address.parse(url).fetch("/trace", args.token or os.environ.get("HOLOVOICE_TOKEN"))
+
+
+def _warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        log.warning("warning: %s", printable(warning))

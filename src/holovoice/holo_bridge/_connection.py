@@ -1,0 +1,173 @@
+"""One client's connection, from `welcome` to its close."""
+
+import asyncio
+import logging
+import time
+from contextlib import closing, suppress
+from itertools import count
+from socket import SO_RCVBUF, SOL_SOCKET
+
+from websockets.asyncio.server import ServerConnection
+from websockets.exceptions import ConnectionClosed
+
+from holovoice.holo_bridge import _protocol as protocol
+from holovoice.holo_bridge._allowance import Allowance
+from holovoice.holo_bridge._protocol import (
+    LIMITS,
+    Applied,
+    AudioFormat,
+    Clock,
+    ClockRequest,
+    Frame,
+    Hello,
+    Hush,
+    Marker,
+    Outgoing,
+    Playing,
+    Refusal,
+    Say,
+    Text,
+    Welcome,
+)
+from holovoice.runtime._engine import Engine
+from holovoice.runtime._events import Error, Event
+from holovoice.runtime._live import LiveSession
+from holovoice.trace._events import now_us
+
+QUIET_S = 15
+CLOCK_REQUEST_S, FIRST_CLOCK_REQUESTS = 1.0, 8  # the first few come twenty times as often
+OPEN_CLOCK_REQUESTS = 16
+RECEIVE_BUFFER = 256 * 1024  # small, so that a client's own pings do not wait behind minutes of audio
+
+log = logging.getLogger(__name__)
+
+
+class Connection:
+    def __init__(self, socket: ServerConnection, hello: Hello, engine: Engine) -> None:
+        self._socket, self._hello, self._engine = socket, hello, engine
+        self._outbox: asyncio.Queue[tuple[Outgoing, str | bytes]] = asyncio.Queue()
+        self._clock_requests: dict[int, int] = {}  # when each was sent
+        self._unread = 0
+        socket.transport.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER)
+        self._messages = Allowance(LIMITS.messages_per_second, LIMITS.messages_per_second)
+        self._requests = Allowance(LIMITS.requests_per_second, LIMITS.request_burst)
+        self._live = LiveSession(
+            engine,
+            hello.audio.rate,
+            hello.audio.channels,
+            self._post,
+            frame_rate=hello.frame_rate,
+            local_renderer=bool(hello.local_renderer),
+            label=hello.label or "",
+            is_remote=True,
+        )
+        self._tracer = self._live.tracer
+
+    async def run(self) -> None:
+        name, reply_audio = self._live.session.name, AudioFormat(self._engine.shared.reply_rate, 1, "s16le")
+        self._enqueue(Welcome(protocol.VERSION, name, reply_audio, self._engine.provider, LIMITS))
+        log.info("Session %s began, from %s", name, self._socket.remote_address[0])
+        tasks = [asyncio.create_task(self._write()), asyncio.create_task(self._measure_clock())]
+        try:
+            with closing(self._live), suppress(ConnectionClosed):
+                while (data := await self._receive()) is not None:
+                    arrived = now_us()
+                    while not self._messages.take(time.perf_counter()):
+                        await asyncio.sleep(0.01)
+                    try:
+                        await self._handle(data, arrived)
+                    except Refusal as refusal:
+                        self._live.session.emit(Error(refusal.code, str(refusal)))
+                    await asyncio.sleep(0)  # messages that are already here would otherwise starve the ticks
+        finally:
+            for task in tasks:
+                task.cancel()
+            log.info("Session %s ended, with %d samples lost", name, self._live.session.lost_samples)
+
+    async def _receive(self) -> str | bytes | None:
+        """Any message is a sign of life. None means that the client sends nothing and answers no ping."""
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(QUIET_S):
+                    return await self._socket.recv()
+            try:
+                async with asyncio.timeout(QUIET_S):
+                    pong = await self._socket.ping()
+                    await asyncio.shield(pong)
+            except TimeoutError:
+                self._socket.transport.abort()
+                return None
+
+    async def _handle(self, data: str | bytes, arrived: int) -> None:
+        round_trip_us = round(self._socket.latency * 1e6)
+        if isinstance(data, bytes):
+            audio = protocol.decode_audio(data, self._hello.audio)
+            captured_us = audio.time_us + round(len(audio.samples) * 1e6 / self._hello.audio.rate)
+            packet = self._tracer.packet(captured_us, arrived, round_trip_us)
+            await self._live.hear(audio.samples, audio.index, audio.time_us, packet)
+            return
+        match message := protocol.decode_json(data):
+            case Frame(frame, time_us):
+                self._live.clock.report(frame, round(time_us), arrived * 1000, round_trip_us * 1000)
+                self._tracer.note_frame(frame, round(time_us))
+            case Clock(request, time_us, received_us):
+                if (sent := self._clock_requests.pop(request, None)) is not None:
+                    received_us = time_us if received_us is None else received_us
+                    self._tracer.note_exchange(sent, round(received_us), round(time_us), arrived)
+            case Applied(utterance, time_us, received_us, frame):
+                self._tracer.note_applied(utterance, _whole(received_us), round(time_us), frame)
+            case Playing(reply, time_us, received_us):
+                self._tracer.note_playing(reply, _whole(received_us), round(time_us))
+            case _:
+                self._obey(message)
+
+    def _obey(self, request: Hello | Say | Hush | Text | Marker) -> None:
+        if not self._requests.take(time.perf_counter()):
+            raise Refusal("rate_limited", f"more than {LIMITS.requests_per_second} requests a second; this is ignored")
+        if isinstance(request, Hello):
+            raise Refusal("bad_message", "`hello` comes once; reconnect to change it")
+        with self._live.step() as session:
+            match request:
+                case Say():
+                    session.replies.say(request.text, id=request.id, replace=bool(request.replace))
+                case Hush():
+                    session.replies.hush()
+                case Text():
+                    session.read(request.text)
+                case Marker():
+                    self._tracer.note_marker(request.text, _whole(request.time_us))
+
+    async def _measure_clock(self) -> None:
+        with suppress(ConnectionClosed):
+            await self._socket.ping()  # the first round trip, which the keepalive would measure only later
+        for request in count(1) if self._hello.clock_sync else ():
+            self._enqueue(ClockRequest(request, self._live.clock.next_frame(time.perf_counter_ns())))
+            await asyncio.sleep(CLOCK_REQUEST_S / (20 if request < FIRST_CLOCK_REQUESTS else 1))
+
+    def _post(self, events: list[Event]) -> None:
+        for event in events:
+            self._enqueue(event)
+
+    def _enqueue(self, event: Outgoing) -> None:
+        if self._unread > LIMITS.unread_bytes:
+            return
+        self._outbox.put_nowait((event, data := protocol.encode(event)))
+        self._unread += len(data)
+        if self._unread > LIMITS.unread_bytes:
+            log.warning("Session %s is dropped, because it does not read its events", self._live.session.name)
+            self._socket.transport.abort()
+
+    async def _write(self) -> None:
+        with suppress(ConnectionClosed):
+            while True:
+                event, data = await self._outbox.get()
+                if isinstance(event, ClockRequest):
+                    self._clock_requests[event.id] = now_us()
+                    self._clock_requests.pop(event.id - OPEN_CLOCK_REQUESTS, None)
+                self._tracer.sent(event)
+                await self._socket.send(data)
+                self._unread -= len(data)
+
+
+def _whole(time_us: float | None) -> int | None:
+    return None if time_us is None else round(time_us)

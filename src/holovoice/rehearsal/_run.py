@@ -1,0 +1,124 @@
+"""A tracing run: warm a server up, have headsets speak to it, and keep their part of its trace."""
+
+import asyncio
+import json
+import logging
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, ExitStack
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from holovoice._errors import HoloVoiceError
+from holovoice.holo_bridge._address import Address
+from holovoice.holo_bridge._client import Client
+from holovoice.rehearsal import _clips as clips
+from holovoice.rehearsal._clips import Sound, Source
+from holovoice.rehearsal._headset import Headset, Turn
+from holovoice.rehearsal._network import Lag, relay
+from holovoice.rehearsal._server import own_server
+from holovoice.reports._excerpt import keep_sessions
+from holovoice.runtime._jobs import load_vocabulary, prepare
+from holovoice.runtime._settings import Settings
+from holovoice.trace._file import check_target, save_trace
+from holovoice.trace._wpr import find_wpr, recording_etw
+
+IDLE_POLLS, IDLE_POLL_S = 300, 0.2
+
+log = logging.getLogger(__name__)
+
+Script = list[tuple[Source, Sound]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    recordings: Sequence[str]
+    say: Sequence[str]
+    turns: int  # for each headset
+    warmup: int
+    seed: int
+    headsets: int
+    frame_rate: float
+    delay: float  # milliseconds, each way
+    jitter: float
+    url: str | None
+    etw: bool
+
+
+def rehearse(plan: Plan, settings: Settings, trace: Path, on_turn: Callable[[Turn], None]) -> None:
+    check_target(trace)
+    wpr = find_wpr() if plan.etw else None
+    if address := Address.parse(plan.url) if plan.url else None:
+        address.fetch("/metrics", settings.token)  # so that a wrong address or token costs no run
+    warmup, *scripts = _scripts(plan, settings)
+    with ExitStack() as stack:
+        if not address:
+            prepare(settings, load_vocabulary(settings))  # here, where its progress shows
+            own = msgspec.structs.replace(settings, host="127.0.0.1", port=0, trace=str(trace))
+            address = stack.enter_context(own_server(own))
+        if warmup:
+            log.info("Warming up")
+            asyncio.run(_warm_up(plan, address, settings.token, warmup))
+        if wpr:
+            stack.enter_context(recording_etw(wpr, trace.with_suffix(".etl")))
+        sessions = asyncio.run(_perform(plan, address, settings.token, scripts, on_turn))
+        if plan.url:
+            save_trace(trace, address.fetch("/trace", settings.token))
+    facts = {name: getattr(plan, name) for name in ("turns", "seed", "headsets", "frame_rate", "delay", "jitter")}
+    said = [*(Path(each).name for each in plan.recordings), *([f"{len(plan.say)} texts"] if plan.say else [])]
+    keep_sessions(trace, sessions, facts | {"speech": ", ".join(said)[:200] or "the vocabulary's sentences"})
+
+
+def _scripts(plan: Plan, settings: Settings) -> list[Script]:
+    """The warm-up's, and then each headset's."""
+    rng, vocabulary = random.Random(plan.seed), load_vocabulary(settings)
+    texts = plan.say if plan.say or plan.recordings else clips.sample_sentences(vocabulary, rng)
+    if not (sources := [*clips.recordings(plan.recordings), *clips.spoken(texts, vocabulary)]):
+        raise HoloVoiceError("the vocabulary has no sentence to speak; give recordings, or --say")
+
+    def shuffled() -> Iterator[Source]:
+        while True:
+            yield from rng.sample(sources, len(sources))
+
+    deck = shuffled()
+    hands = [list(islice(deck, plan.turns)) for _ in range(plan.headsets)]
+    hands.insert(0, list(islice(deck, plan.warmup)))
+    used = list(dict.fromkeys(source for hand in hands for source in hand))
+    sounds = clips.load(used, settings.voice, vocabulary.language)
+    return [[(source, sounds[source]) for source in hand] for hand in hands]
+
+
+async def _warm_up(plan: Plan, address: Address, token: str | None, script: Script) -> None:
+    await _perform(plan, address, token, [script], lambda turn: None, "warm-up")
+    for _ in range(IDLE_POLLS):  # a new server is still making its prepared replies
+        if not json.loads(await asyncio.to_thread(address.fetch, "/healthz"))["jobs"]:
+            return
+        await asyncio.sleep(IDLE_POLL_S)
+
+
+async def _perform(
+    plan: Plan,
+    address: Address,
+    token: str | None,
+    scripts: Sequence[Script],
+    on_turn: Callable[[Turn], None],
+    name: str = "headset",
+) -> list[str]:
+    lag, like = Lag(plan.delay, plan.jitter), scripts[0][0][1]
+
+    async def wear(number: int, script: Script) -> str:
+        label, seed = f"{name} {number}", f"{plan.seed} {number}"
+        async with AsyncExitStack() as stack:
+            near = (
+                await stack.enter_async_context(relay(address, lag, lag, random.Random(seed))) if any(lag) else address
+            )
+            audio = {"rate": like.rate, "channels": like.samples.shape[1]}
+            client = Client(str(near), **audio, frame_rate=plan.frame_rate, token=token, label=label)
+            await stack.enter_async_context(client)
+            await Headset(client, like, plan.frame_rate, 2 * sum(lag) / 1000, seed).perform(script, on_turn)
+            return str(client.welcome["session"])
+
+    return await asyncio.gather(*(wear(number, script) for number, script in enumerate(scripts, 1)))

@@ -1,0 +1,281 @@
+"""Follow one live session: stamp what it does, and record each utterance once nothing more is to come."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from holovoice.runtime._events import Command, Event, Rejected, ReplyAudio, ReplyEnd, ReplyStart, Speech
+from holovoice.runtime._observer import Observer
+from holovoice.sync._client_clock import ClientClock
+from holovoice.sync._scheduler import Slice
+from holovoice.trace import _events as trace
+from holovoice.trace._causes import Job, Moment, Packet, Step, Timeline
+from holovoice.trace._drawing import AUDIO_TRACK, HEADSET_TRACK, TICK_TRACK, Drawing
+from holovoice.trace._format import Summary
+from holovoice.trace._spans import Span
+from holovoice.trace._stages import INFERENCE, Stage
+from holovoice.trace._turn import Delivery, FrameGrid, Turn
+
+REPORT_WAIT_US = 2_000_000  # for the client's word that it applied a command or played a reply
+REPLY_WAIT_US = 120_000_000  # for a handler, and for the replies ahead
+OLDEST_US = 60_000_000  # a client's time that is further back than this is a mistake
+MAX_OPEN_TURNS = 256
+MAX_MARKERS = 64  # between two utterances
+
+_tracks = count(trace.SERVER_TRACK + 1)
+
+
+@dataclass
+class Tracing:
+    """What the tracers of one engine share."""
+
+    record: Callable[[trace.Event], None]
+    keeps_words: bool = False
+    clock: Callable[[], int] = trace.now_us
+    timeline: Timeline = field(default_factory=Timeline)
+
+    def note_slice(self, ran: Slice) -> None:
+        span = Span(ran.stage, ran.start_ns // 1000, ran.end_ns // 1000, ran.job)
+        fields: dict[str, object] = {"job": ran.job}
+        if ran.stage is Stage.BUDGET:
+            self.timeline.budget_waits.append(span)
+        elif job := self.timeline.jobs.get(ran.job):
+            job.slices.append(span)
+            fields["activity"] = job.activity
+        if ran.stage in INFERENCE:
+            self.timeline.inference_us += span.end - span.start
+            self.record(trace.span(ran.stage.value, "inference", span.start, span.end, trace.SERVER_TRACK, 1, fields))
+
+
+class Tracer(Observer):
+    """Its driver brackets each call into the session with one of the `begin` methods and `end_step`."""
+
+    def __init__(self, tracing: Tracing, session: str, label: str = "", *, is_remote: bool = True) -> None:
+        self._tracing, self._timeline, self._now = tracing, tracing.timeline, tracing.clock
+        self._session, self._label, self._pid = session, label, next(_tracks)
+        self._clock = ClientClock() if is_remote else None
+        self._drawing = Drawing(self._pid)
+        self._turns: dict[int, Turn] = {}
+        self._replies: dict[int, Turn] = {}
+        self._step = Step(self._now())
+        self._offset = 0  # of the latest packet
+        self._frame: tuple[int, int] | None = None  # the latest that the client reported
+        self._marker, self._markers = "", deque[str](maxlen=MAX_MARKERS)
+        self._inference_us = self._timeline.inference_us
+        for event in self._drawing.opening(f"{label} ({session})" if label else f"Session {session}"):
+            tracing.record(event)
+        self._point("session", "session", self._now(), session=session, label=label)
+
+    @property
+    def has_open_turns(self) -> bool:
+        return bool(self._turns)
+
+    def packet(self, captured_us: int, arrived: int, round_trip_us: int = 0) -> Packet:
+        offset, floor = 0, 0
+        if self._clock:
+            self._clock.note_audio(captured_us, arrived, round_trip_us)
+            offset, floor = self._clock.offset(arrived), self._clock.floor
+        captured = _recent(captured_us + offset, arrived)
+        self._offset = captured - captured_us
+        return Packet(captured, min(max(captured_us + floor, captured), arrived), arrived, self._offset)
+
+    def begin_step(self, packet: Packet | None = None, output_of: int = 0) -> None:
+        self._step = Step(self._now(), packet=packet, output_of=output_of)
+        if output_of and (job := self._timeline.jobs.get(output_of)) and job.delivered is None:
+            job.delivered = self._step.began
+
+    def end_step(self) -> None:
+        step = self._step
+        step.ended = self._now()
+        self._timeline.steps.append(step)
+        if packet := step.packet:
+            fields = {"network_us": packet.arrived - packet.captured, "ring_write_us": step.wrote - step.began}
+            self._tracing.record(trace.span("audio", "audio", step.began, step.ended, self._pid, AUDIO_TRACK, fields))
+
+    def begin_tick(self, due: int) -> None:
+        now = self._now()
+        self._step = Step(now, due=min(due, now))
+
+    def end_tick(self, events: Sequence[Event], grid: FrameGrid, budget_us: int) -> None:
+        """`grid` has the frame that the tick is for, and when we expect it."""
+        tick = self._step
+        for event in events:
+            self._release(event, events, grid)
+        self.end_step()
+        used, self._inference_us = self._timeline.inference_us - self._inference_us, self._timeline.inference_us
+        fields = {"frame": grid.frame, "late_us": tick.began - (tick.due or 0), "budget_us": budget_us, "used_us": used}
+        self._tracing.record(trace.span("tick", "frame", tick.began, tick.ended, self._pid, TICK_TRACK, fields))
+
+    def sent(self, event: object) -> None:
+        if (delivery := self._delivery(event)) and delivery.sent is None:
+            delivery.sent = self._now()
+
+    def settle(self, *, is_speaking: bool, is_closing: bool = False) -> None:
+        for number, turn in list(self._turns.items()):
+            turn.trace_back(self._timeline)
+            if is_closing or len(self._turns) > MAX_OPEN_TURNS or self._is_complete(turn, is_speaking):
+                del self._turns[number]
+                self._replies = {reply: each for reply, each in self._replies.items() if each is not turn}
+                for event in self._drawing.utterance(turn, turn.account()):
+                    self._tracing.record(event)
+
+    # What the client tells.
+
+    def note_frame(self, frame: int, time_us: int) -> None:
+        self._frame = frame, time_us
+
+    def note_exchange(self, sent: int, client_received: int, client_sent: int, received: int) -> None:
+        assert self._clock
+        self._clock.note_exchange(sent, client_received, client_sent, received)
+        if fit := self._clock.fit:
+            fields = {"offset_us": round(fit.offset), "drift_ppm": round(-fit.drift * 1e6, 1)}
+            self._point("clock", "audio", received, **fields, error_us=round(fit.error))
+
+    def note_applied(self, utterance: int, received_us: int | None, time_us: int, frame: int | None) -> None:
+        if turn := self._turns.get(utterance):
+            turn.summary.applied_frame = frame
+            self._report(turn.outcome, received_us, time_us)
+
+    def note_playing(self, reply: int, received_us: int | None, time_us: int) -> None:
+        if turn := self._replies.get(reply):
+            self._report(turn.reply, received_us, time_us)
+
+    def note_marker(self, text: str, time_us: int | None) -> None:
+        self._marker = text
+        self._markers.append(text)
+        at = self._now() if time_us is None else self._ours(time_us)
+        utc = trace.utc_of(at, self._now())
+        self._point("marker", "headset", at, text=text, utc=utc, session=self._session, label=self._label)
+
+    # What the session tells.
+
+    def wrote(self) -> None:
+        self._step.wrote = self._now()
+
+    def analysed(self) -> None:
+        self._step.analysed = self._now()
+
+    def began(self, utterance: int, *, typed: bool = False) -> None:
+        at = self._step.began
+        summary = Summary(
+            activity=trace.activity_id(self._session, utterance),
+            session=self._session,
+            utterance=utterance,
+            outcome="abandoned",
+            utc=trace.utc_of(at, at),
+            speech_end_us=at,
+            label=self._label,
+            marker=self._marker,
+            typed=typed,
+        )
+        turn = self._turns[utterance] = Turn(summary, at)
+        if typed:
+            self._decide(turn, Moment(self._step))
+
+    def tried(self, utterance: int, job: int, sample_us: int) -> None:
+        if turn := self._turns.get(utterance):
+            turn.summary.tries += 1
+            self._job(turn, job, sample_us)
+
+    def expected(self, utterance: int, job: int) -> None:
+        if turn := self._turns.get(utterance):
+            self._job(turn, job)
+
+    def decided(self, utterance: int, job: int, start_us: int, end_us: int, sample_us: int) -> None:
+        if not (turn := self._turns.get(utterance)):
+            return
+        moment = Moment(self._step, sample_us)
+        *_, (first, _) = self._timeline.chain(moment)
+        offset = first.step.packet.offset if first.step.packet else self._offset
+        turn.held_until = _recent(sample_us + offset, self._step.began)
+        turn.summary.speech_end_us = _recent(end_us + offset, turn.held_until)
+        turn.speech_start = _recent(start_us + offset, turn.summary.speech_end_us)
+        turn.deciding_job = self._timeline.jobs.get(job)
+        self._decide(turn, moment)
+
+    def answered(self, utterance: int, *, speaks: bool) -> None:
+        if turn := self._turns.get(utterance):
+            turn.answered, turn.has_reply = self._step, speaks
+
+    def voiced(self, utterance: int, job: int) -> None:
+        if job and (turn := self._turns.get(utterance)):
+            turn.voice = self._job(turn, job)
+
+    def _job(self, turn: Turn, number: int, sample_us: int | None = None) -> Job:
+        if not (job := self._timeline.jobs.get(number)):
+            job = self._timeline.jobs[number] = Job(number, turn.summary.activity, Moment(self._step, sample_us))
+            turn.add_job(job)
+        return job
+
+    def _decide(self, turn: Turn, moment: Moment) -> None:
+        summary, now = turn.summary, self._now()
+        turn.decided, summary.utc = moment, trace.utc_of(summary.speech_end_us, now)
+        summary.marker, summary.markers = self._marker, list(self._markers)
+        self._markers.clear()
+        if self._clock is None:
+            summary.clock_error_ms = 0
+        elif (error := self._clock.error(now)) is not None:
+            summary.clock_error_ms = round(error) / 1000
+
+    def _release(self, event: Event, together: Sequence[Event], grid: FrameGrid) -> None:
+        if isinstance(event, ReplyStart) and (turn := self._turns.get(event.utterance or 0)):
+            self._replies[event.reply] = turn
+            turn.summary.reply = event.text if self._tracing.keeps_words else ""
+            if any(isinstance(each, ReplyEnd) and each.reply != event.reply for each in together):
+                turn.reply_began = self._step
+        elif isinstance(event, ReplyEnd) and (turn := self._replies.get(event.reply)):
+            turn.has_reply = turn.reply.tick is not None
+        elif (delivery := self._delivery(event)) and delivery.tick is None:
+            delivery.tick = self._step
+        if isinstance(event, Command | Rejected | Speech) and (turn := self._turns.get(event.utterance)):
+            self._describe(turn.summary, event)
+            turn.grid = FrameGrid(self._frame[0], self._ours(self._frame[1]), grid.period) if self._frame else grid
+
+    def _describe(self, summary: Summary, event: Command | Rejected | Speech) -> None:
+        if isinstance(event, Speech):
+            summary.outcome = summary.outcome if event.active else "ignored"  # unless a command or rejection follows
+            return
+        words = self._tracing.keeps_words
+        summary.text = event.text if words else ""
+        if isinstance(event, Rejected):
+            summary.outcome, summary.reason = "rejected", event.reason
+        else:
+            summary.outcome, summary.confidence = "command", event.confidence
+            summary.intent, summary.slots = (event.intent, event.slots) if words else ("", {})
+
+    def _delivery(self, event: object) -> Delivery | None:
+        if isinstance(event, ReplyAudio) and (turn := self._replies.get(event.reply)):
+            return turn.reply
+        if isinstance(event, Command | Rejected) and (turn := self._turns.get(event.utterance)):
+            return turn.outcome
+        return None
+
+    def _is_complete(self, turn: Turn, is_speaking: bool) -> bool:
+        if turn.summary.outcome != "command":
+            return turn.summary.outcome == "ignored" or turn.outcome.sent is not None
+        if turn.outcome.sent is None:
+            return False
+        now = self._now()
+        is_coming = turn.answered is None or turn.reply.tick or (turn.has_reply and is_speaking)
+        if turn.reply.sent is None and is_coming:
+            return now > turn.outcome.sent + REPLY_WAIT_US
+        unreported = [each.sent for each in (turn.outcome, turn.reply) if each.sent is not None and each.shown is None]
+        return self._clock is None or all(now > sent + REPORT_WAIT_US for sent in unreported)
+
+    def _report(self, delivery: Delivery, received_us: int | None, time_us: int) -> None:
+        # Playback may be scheduled, and so reported before it begins.
+        ahead = REPORT_WAIT_US if delivery.last_wait is Stage.PLAYBACK_WAIT else 0
+        offset = self._clock.offset(self._now()) if self._clock else 0
+        delivery.report(None if received_us is None else received_us + offset, time_us + offset, self._now() + ahead)
+
+    def _ours(self, time_us: int) -> int:
+        now = self._now()
+        return _recent(time_us + (self._clock.offset(now) if self._clock else 0), now)
+
+    def _point(self, name: str, category: str, at: int, **fields: object) -> None:
+        self._tracing.record(trace.point(name, category, at, self._pid, HEADSET_TRACK, fields))
+
+
+def _recent(time: int, latest: int) -> int:
+    return min(max(time, latest - OLDEST_US), latest)

@@ -1,0 +1,1 @@
+"""Recording, and the sinks. Private: the public API is what `holovoice` exports."""

@@ -1,0 +1,136 @@
+"""What led to what, on the server. Following it back from an answer gives the critical path.
+
+Every call into a session is a step. Its cause is an audio packet, a job's output, or something with no past in
+the trace, such as a tick. Every job was asked for in a step.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+from holovoice.trace._spans import Span, carve
+from holovoice.trace._stages import Stage
+
+REMEMBERED_STEPS = 4096
+SWITCH_US = 300  # between two slices of a job, less than this is the scheduler's own work
+IDLE_US = 2000  # a server with this long to spare would have read a packet that was there
+
+
+class Packet(NamedTuple):
+    captured: int  # its last sample
+    due: int  # when the quickest of the recent packets would have arrived
+    arrived: int
+    offset: int  # from the client's clock to ours
+
+
+@dataclass(slots=True)
+class Step:
+    began: int
+    ended: int = 0
+    packet: Packet | None = None
+    wrote: int = 0
+    analysed: int = 0
+    output_of: int = 0
+    due: int | None = None  # only a tick has this
+
+    def work(self) -> list[Span]:
+        if self.packet:
+            return [
+                Span(Stage.RING_WRITE, self.began, self.wrote),
+                Span(Stage.FRONT_END, self.wrote, self.analysed),
+                Span(Stage.DECISION, self.analysed, self.ended),
+            ]
+        return [Span(Stage.DECISION if self.due is None else Stage.TICK, self.began, self.ended)]
+
+
+class Moment(NamedTuple):
+    step: Step
+    sample_us: int | None = None  # the sample that brought it about, on the client's clock
+
+
+@dataclass(slots=True, weakref_slot=True, eq=False)
+class Job:
+    number: int
+    activity: str
+    asked: Moment
+    slices: list[Span] = field(default_factory=list)
+    delivered: int | None = None  # its first output
+
+
+class Timeline:
+    """What the event loop and the worker did lately, for all the sessions that share them."""
+
+    def __init__(self) -> None:
+        self.steps: deque[Step] = deque(maxlen=REMEMBERED_STEPS)
+        self.budget_waits: deque[Span] = deque(maxlen=REMEMBERED_STEPS)
+        self.jobs: WeakValueDictionary[int, Job] = WeakValueDictionary()  # their sessions keep them alive
+        self.inference_us = 0
+
+    def chain(self, moment: Moment) -> Iterator[tuple[Moment, Job | None]]:
+        """This moment and those that led to it, latest first, each with the job whose output it took."""
+        while job := self.jobs.get(moment.step.output_of):
+            yield moment, job
+            moment = job.asked
+        yield moment, None
+
+    def path_to(self, moment: Moment, speech_end: int) -> list[Span]:
+        spans: list[Span] = []
+        for (step, sample_us), job in self.chain(moment):
+            before = self.life_of(job, step.began) if job else self._journey(step, sample_us, speech_end)
+            spans = before + step.work() + spans
+        return spans
+
+    def life_of(self, job: Job, until: int) -> list[Span]:
+        """From being asked for, to the output that was delivered at `until`."""
+        spans: list[Span] = []
+        reached = job.asked.step.ended
+        for each in job.slices:
+            if each.end > until:
+                break
+            if spans and each.start - reached < SWITCH_US:
+                each = each._replace(start=reached)
+            spans += [Span(Stage.QUEUE, reached, each.start, job.number), each]
+            reached = each.end
+        waits = [wait for wait in self.budget_waits if wait.end > job.asked.step.ended]
+        handoff = self.held_up(Span(Stage.HANDOFF, reached, until, job.number)) if spans else []
+        return carve(spans, Stage.QUEUE, waits) + handoff
+
+    def through_tick(self, ready: int, tick: Step) -> list[Span]:
+        assert tick.due is not None
+        due = min(max(ready, tick.due), tick.began)
+        return [Span(Stage.TICK_WAIT, ready, due), *self.held_up(Span(Stage.STALL, due, tick.began)), *tick.work()]
+
+    def held_up(self, wait: Span) -> list[Span]:
+        """A wait for the event loop belongs to whatever the loop was doing, for any session."""
+        work, stalls = [], []
+        for step in reversed(self.steps):
+            if step.ended <= wait.start:
+                break
+            if step.began < wait.end:
+                work += step.work()
+            if step.due is not None and step.due < wait.end:
+                stalls.append(Span(Stage.STALL, step.due, step.began))
+        spans = carve([wait], wait.stage, sorted(work, key=_start))
+        return carve(spans, wait.stage, sorted(stalls, key=_start))
+
+    def _journey(self, step: Step, sample_us: int | None, speech_end: int) -> list[Span]:
+        if not (packet := step.packet):
+            return []
+        sample = packet.captured if sample_us is None else min(sample_us + packet.offset, packet.captured)
+        # A packet is stamped when it is read, so one that came while the loop was busy looks late too.
+        late = self.held_up(Span(Stage.NETWORK_UP, packet.due, packet.arrived))
+        idle = [span.end for span in late if span.stage is Stage.NETWORK_UP and span.end - span.start > IDLE_US]
+        reached = max(idle, default=packet.due)
+        return [
+            Span(Stage.HOLD, speech_end, sample),
+            Span(Stage.BUFFERING, sample, packet.captured),
+            Span(Stage.NETWORK_UP, packet.captured, reached),
+            *(span for span in late if span.start >= reached),
+            *self.held_up(Span(Stage.INBOX, packet.arrived, step.began)),
+        ]
+
+
+def _start(span: Span) -> int:
+    return span.start

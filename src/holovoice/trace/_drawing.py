@@ -1,0 +1,82 @@
+"""A finished utterance as events, laid out on tracks in which spans nest, as Perfetto needs."""
+
+from collections.abc import Iterator
+
+from holovoice.trace._events import Event, point, span, track_name
+from holovoice.trace._format import Segment, Summary
+from holovoice.trace._stages import kind_of
+from holovoice.trace._turn import Turn
+
+AUDIO_TRACK, TICK_TRACK, HEADSET_TRACK = 1, 2, 3
+
+
+class _Lanes:
+    def __init__(self, name: str, pid: int, first: int) -> None:
+        self._name, self._pid, self._first = name, pid, first
+        self._free_at: list[int] = []
+
+    def take(self, start: int, end: int, events: list[Event]) -> int:
+        lane = next((i for i, free_at in enumerate(self._free_at) if free_at <= start), len(self._free_at))
+        if lane == len(self._free_at):
+            self._free_at.append(end)
+            events.append(track_name(self._name, self._pid, self._first + lane))
+        self._free_at[lane] = end
+        return self._first + lane
+
+
+class Drawing:
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._main, self._side = _Lanes("critical path", pid, 1000), _Lanes("off the path", pid, 100_000)
+
+    def opening(self, title: str) -> list[Event]:
+        names = {AUDIO_TRACK: "audio", TICK_TRACK: "ticks", HEADSET_TRACK: "headset"}
+        return [track_name(title, self._pid), *(track_name(name, self._pid, tid) for tid, name in names.items())]
+
+    def utterance(self, turn: Turn, summary: Summary) -> list[Event]:
+        events: list[Event] = []
+        zero, tag = summary.speech_end_us, {"activity": summary.activity}
+
+        def bounds(segment: Segment) -> tuple[int, int]:
+            return zero + round(segment.start_ms * 1000), zero + round(segment.end_ms * 1000)
+
+        def draw(segment: Segment, tid: int, is_critical: bool) -> Event:
+            fields = {**tag, "kind": kind_of(segment.stage), "critical": is_critical, "discarded": segment.discarded}
+            name = f"discarded_{segment.stage}" if segment.discarded else segment.stage
+            return span(name, "stage", *bounds(segment), self._pid, tid, fields)
+
+        end = zero + round((summary.total_ms or 0) * 1000)
+        tid = self._main.take(turn.speech_start, end, events)
+        events.append(span("utterance", "utterance", turn.speech_start, end, self._pid, tid, summary))
+        events += [draw(segment, tid, True) for segment in summary.path]
+        for segment in summary.beside:
+            events.append(draw(segment, self._side.take(*bounds(segment), events), False))
+        for name, at, of in _points(turn):
+            if at is not None:
+                category = "headset" if name in ("capture", "received", "applied", "playback_start") else "utterance"
+                events.append(point(name, category, at, self._pid, tid, {**tag, "of": of}))
+        return events
+
+
+def _points(turn: Turn) -> Iterator[tuple[str, int | None, str]]:
+    yield "speech_start", turn.speech_start, "speech"
+    yield "speech_end", turn.summary.speech_end_us, "speech"
+    job, voice = turn.deciding_job, turn.voice
+    for moment, of in ((job.asked if job else None, "recognition"), (turn.decided, "decision")):
+        if moment and (packet := moment.step.packet):
+            yield "capture", packet.captured, of
+            yield "arrival", packet.arrived, of
+    if job:
+        yield "queued", job.asked.step.ended, "recognition"
+    if turn.decided:
+        yield "commit", turn.decided.step.ended, "outcome"
+    if voice and voice in turn.jobs:
+        yield "queued", voice.asked.step.ended, "reply"
+        yield "synthesis_start", voice.slices[0].start if voice.slices else None, "reply"
+        yield "first_audio", voice.delivered, "reply"
+    elif turn.answered and turn.reply.sent is not None:
+        yield "first_audio", turn.answered.ended, "prepared reply"
+    for delivery, of, shown in ((turn.outcome, "outcome", "applied"), (turn.reply, "reply", "playback_start")):
+        yield "sent", delivery.sent, of
+        yield "received", delivery.received, of
+        yield shown, delivery.shown, of

@@ -1,0 +1,173 @@
+"""One utterance's facts as they come in, and the account that is drawn from them."""
+
+import math
+from collections import deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from holovoice.trace._causes import Job, Moment, Step, Timeline
+from holovoice.trace._format import Segment, Summary
+from holovoice.trace._spans import Span, tidy
+from holovoice.trace._stages import INFERENCE, Stage
+
+KEPT_JOBS = 32
+
+
+class FrameGrid(NamedTuple):
+    frame: int
+    at: int
+    period: float
+
+
+@dataclass
+class Delivery:
+    """The way to the headset of a command, or of a reply's first audio."""
+
+    last_wait: Stage
+    tick: Step | None = None
+    sent: int | None = None
+    path: list[Span] | None = None  # up to `sent`
+    received: int | None = None
+    shown: int | None = None
+
+    def report(self, received: int | None, shown: int, now: int) -> None:
+        """The clock's error, or a client's mistake, must not put these before the sending or in the future."""
+        if self.sent is not None and self.shown is None:
+            self.shown = min(max(shown, self.sent), now)
+            self.received = None if received is None else min(max(received, self.sent), self.shown)
+
+    def on_headset(self) -> list[Span]:
+        if self.sent is None or self.shown is None:
+            return []
+        received = self.sent if self.received is None else self.received
+        return [Span(Stage.NETWORK_DOWN, self.sent, received), Span(self.last_wait, received, self.shown)]
+
+    @property
+    def end(self) -> int | None:
+        return self.sent if self.shown is None else self.shown
+
+
+@dataclass
+class Turn:
+    summary: Summary  # filled in as the facts come
+    speech_start: int
+    jobs: deque[Job] = field(default_factory=lambda: deque(maxlen=KEPT_JOBS))
+    decided: Moment | None = None
+    deciding_job: Job | None = None
+    held_until: int = 0  # the capture of the sample that decided it
+    grid: FrameGrid | None = None
+    answered: Step | None = None
+    has_reply: bool = False
+    reply_began: Step | None = None  # only where it had to wait for another
+    voice: Job | None = None
+    outcome: Delivery = field(default_factory=lambda: Delivery(Stage.FRAME_WAIT))
+    reply: Delivery = field(default_factory=lambda: Delivery(Stage.PLAYBACK_WAIT))
+    _to_decision: list[Span] = field(default_factory=list)
+    _lives: dict[int, list[Span]] = field(default_factory=dict)
+
+    def add_job(self, job: Job) -> None:
+        if len(self.jobs) == KEPT_JOBS:
+            self.summary.discarded_ms += _inference_ms(self.jobs[0].slices)
+        self.jobs.append(job)
+
+    def trace_back(self, timeline: Timeline) -> None:
+        """Find the path of whatever has been sent, while the timeline still remembers."""
+        if not self.decided:
+            return
+        if self.outcome.sent is not None and self.outcome.path is None:
+            self._to_decision = timeline.path_to(self.decided, self.summary.speech_end_us)
+            self._send(timeline, self.outcome, self._to_decision)
+            self._note_life(timeline, self.deciding_job)
+        if self.reply.sent is not None and self.reply.path is None:
+            self._send(timeline, self.reply, self._to_first_audio(timeline, self.decided.step))
+            self._note_life(timeline, self.voice)
+
+    def account(self) -> Summary:
+        summary, zero = self.summary, self.summary.speech_end_us
+        summary.speech_ms = (zero - self.speech_start) / 1000
+        summary.command_ms, summary.applied_ms = self._ms(self.outcome.sent), self._ms(self.outcome.shown)
+        summary.reply_ms, summary.playback_ms = self._ms(self.reply.sent), self._ms(self.reply.shown)
+        path, beside, hidden = [], [], [Span(Stage.HOLD, zero, self.held_until)]
+        if sent := [each for each in (self.reply, self.outcome) if each.path is not None]:
+            last = max(sent, key=lambda each: each.end or 0)
+            path = tidy([*(last.path or ()), *last.on_headset()], zero)
+            beside = [span for each in sent if each is not last for span in tidy(each.on_headset(), zero)]
+            summary.total_ms = self._ms(last.end)
+            summary.unexplained_ms = ((last.end or 0) - zero - sum(span.end - span.start for span in path)) / 1000
+        hidden += beside + [span for life in self._lives.values() for span in life]
+        on_path = {span.job for span in path}
+        for job in self.jobs:
+            if job.number not in on_path:
+                beside += tidy(self._lives.get(job.number) or _stretches(job.slices), self.speech_start)
+            if self._is_discarded(job.number):
+                summary.discarded_ms += _inference_ms(job.slices)
+        summary.discarded_ms = round(summary.discarded_ms, 3)
+        summary.path, summary.beside = self._segments(path), self._segments(beside)
+        own, critical = _by_stage(hidden), _by_stage(path)
+        summary.spent_ms = {stage: max(own.get(stage, 0), critical.get(stage, 0)) / 1000 for stage in own | critical}
+        if grid := self.grid:
+            ahead = math.ceil((zero - grid.at) / grid.period)
+            summary.frame_ms, summary.first_frame = round(grid.period / 1000, 4), grid.frame + ahead
+            summary.first_frame_ms = round(grid.at + ahead * grid.period - zero) / 1000
+        return summary
+
+    def _to_first_audio(self, timeline: Timeline, commit: Step) -> list[Span]:
+        spans, last = list(self._to_decision), commit
+        if self.answered and self.answered is not commit and self.outcome.tick:
+            spans += timeline.through_tick(commit.ended, self.outcome.tick)
+            spans += [Span(Stage.HANDLER, self.outcome.tick.ended, self.answered.began), *self.answered.work()]
+            last = self.answered
+        if self.reply_began:
+            spans.append(Span(Stage.EARLIER_REPLY, last.ended, self.reply_began.began))
+            last = self.reply_began
+            spans += last.work()
+        voice = self.voice
+        if not voice or voice.delivered is None or voice.delivered < last.ended:
+            return spans
+        if voice.asked.step.ended < last.ended:  # it was begun on speculation, and the commit overtook it
+            spans = timeline.path_to(voice.asked, self.summary.speech_end_us)
+        return spans + timeline.life_of(voice, voice.delivered)
+
+    def _send(self, timeline: Timeline, delivery: Delivery, ready: list[Span]) -> None:
+        assert delivery.tick and delivery.sent is not None
+        tick = delivery.tick
+        sending = timeline.held_up(Span(Stage.SEND, tick.ended, delivery.sent))
+        delivery.path = [*ready, *timeline.through_tick(ready[-1].end, tick), *sending]
+
+    def _note_life(self, timeline: Timeline, job: Job | None) -> None:
+        if job and job.delivered is not None and job in self.jobs:
+            self._lives[job.number] = timeline.life_of(job, job.delivered)
+
+    def _is_discarded(self, job: int) -> bool:
+        used = [each.number for each in (self.deciding_job, self.voice) if each]
+        return job not in used and any(job == each.number for each in self.jobs)
+
+    def _ms(self, time: int | None) -> float | None:
+        return None if time is None else (time - self.summary.speech_end_us) / 1000
+
+    def _segments(self, spans: list[Span]) -> list[Segment]:
+        zero = self.summary.speech_end_us
+        return [
+            Segment(stage.value, (start - zero) / 1000, (end - zero) / 1000, self._is_discarded(job))
+            for stage, start, end, job in spans
+        ]
+
+
+def _inference_ms(slices: list[Span]) -> float:
+    return sum(each.end - each.start for each in slices if each.stage in INFERENCE) / 1000
+
+
+def _by_stage(spans: list[Span]) -> dict[str, int]:
+    times: dict[str, int] = {}
+    for stage, start, end, _ in spans:
+        if end > start:
+            times[stage.value] = times.get(stage.value, 0) + end - start
+    return times
+
+
+def _stretches(slices: list[Span]) -> list[Span]:
+    """One span for each run of a stage's slices."""
+    runs: list[Span] = []
+    for each in slices:
+        runs.append(runs.pop()._replace(end=each.end) if runs and runs[-1].stage is each.stage else each)
+    return runs
