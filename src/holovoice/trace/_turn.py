@@ -27,6 +27,7 @@ class Delivery:
     tick: Step | None = None
     sent: int | None = None
     path: list[Span] | None = None  # up to `sent`
+    release: list[Span] = field(default_factory=list)  # the end of that path, from being ready
     received: int | None = None
     shown: int | None = None
 
@@ -87,11 +88,13 @@ class Turn:
         summary.speech_ms = (zero - self.speech_start) / 1000
         summary.command_ms, summary.applied_ms = self._ms(self.outcome.sent), self._ms(self.outcome.shown)
         summary.reply_ms, summary.playback_ms = self._ms(self.reply.sent), self._ms(self.reply.shown)
-        path, beside, hidden = [], [], [Span(Stage.HOLD, zero, self.held_until)]
+        beside: list[Span] = []
+        path, hidden = [], [Span(Stage.HOLD, zero, self.held_until)]
         if sent := [each for each in (self.reply, self.outcome) if each.path is not None]:
             last = max(sent, key=lambda each: each.end or 0)
             path = tidy([*(last.path or ()), *last.on_headset()], zero)
-            beside = [span for each in sent if each is not last for span in tidy(each.on_headset(), zero)]
+            for other in (each for each in sent if each is not last):
+                beside += tidy([*(other.release if other.tick is not last.tick else ()), *other.on_headset()], zero)
             summary.total_ms = self._ms(last.end)
             summary.unexplained_ms = ((last.end or 0) - zero - sum(span.end - span.start for span in path)) / 1000
         hidden += beside + [span for life in self._lives.values() for span in life]
@@ -132,7 +135,8 @@ class Turn:
         assert delivery.tick and delivery.sent is not None
         tick = delivery.tick
         sending = timeline.held_up(Span(Stage.SEND, tick.ended, delivery.sent))
-        delivery.path = [*ready, *timeline.through_tick(ready[-1].end, tick), *sending]
+        delivery.release = timeline.through_tick(ready[-1].end, tick) + sending
+        delivery.path = ready + delivery.release
 
     def _note_life(self, timeline: Timeline, job: Job | None) -> None:
         if job and job.delivered is not None and job in self.jobs:
