@@ -115,7 +115,11 @@ def read(file: BinaryIO, name: str) -> Trace:
 def lines(file: BinaryIO) -> Iterator[tuple[bytes, Line | None]]:
     """Each event's line, with None where it cannot be read."""
     while text := file.readline(MAX_LINE_BYTES):
-        if (item := text.strip(b"[], \t\r\n")) or len(text) == MAX_LINE_BYTES:
+        if len(text) == MAX_LINE_BYTES:
+            while not text.endswith(b"\n") and (text := file.readline(MAX_LINE_BYTES)):
+                pass
+            yield b"\n", None
+        elif item := text.strip(b"[], \t\r\n"):
             try:
                 yield text, _decode_line(item)
             except (ValueError, RecursionError):

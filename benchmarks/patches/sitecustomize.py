@@ -1,0 +1,118 @@
+"""With this folder on PYTHONPATH, BENCHMARK_PATCH alters the server and its worker as they start.
+
+It is `untraced`, which takes all recording out, or a stage to slow by 50 ms, or `none`.
+"""
+
+import asyncio
+import os
+import time
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from holovoice.holo_bridge._connection import Connection
+from holovoice.runtime import _live
+from holovoice.runtime._jobs import Models
+from holovoice.runtime._session import Session
+from holovoice.runtime._tracer import Tracer
+from holovoice.runtime._turns import Turns
+from holovoice.sync._scheduler import Scheduler
+from holovoice.sync._worker import Worker
+from holovoice.tts._cache import SpeechCache
+
+DELAY_S = 0.05
+
+
+def block(owner, name, when):
+    original = getattr(owner, name)
+
+    def slowed(self, *arguments):
+        if when(self):
+            time.sleep(DELAY_S)
+        return original(self, *arguments)
+
+    setattr(owner, name, slowed)
+
+
+def defer(owner, name):
+    original = getattr(owner, name)
+    setattr(owner, name, lambda *arguments: asyncio.get_running_loop().call_later(DELAY_S, original, *arguments))
+
+
+def slow_inference(stage):
+    start = Models.start
+
+    def slowed(self, request):
+        job, is_due = start(self, request), True
+        try:
+            while True:
+                yield (step := next(job))
+                if is_due and step == stage:
+                    time.sleep(DELAY_S)
+                    is_due = False
+        except StopIteration as stop:
+            return stop.value
+
+    Models.start = slowed
+
+
+def slow_audio(name):
+    """Once in each fade, since 50 ms for every packet would be an overload and not a delay."""
+    hear, slowed_at = Session.hear, set()
+
+    def noting(self, *arguments):
+        utterance = self._turns._utterance
+        if utterance and utterance.quiet and utterance.last_loud not in slowed_at:
+            slowed_at.add(utterance.last_loud)
+            self._observer.is_due = True
+        hear(self, *arguments)
+
+    Session.hear = noting
+    block(Tracer, name, lambda tracer: vars(tracer).pop("is_due", False))
+
+
+def slow_tick(name):
+    """The tick that releases a reply's first audio."""
+    if name == "stall":
+        block(_live.LiveSession, "_tick", lambda live: is_answer_ready(live.session))
+    else:
+        block(Session, "tick", is_answer_ready)
+
+
+def is_answer_ready(session):
+    reply = next(iter(session.replies._queue), None)
+    return reply and not reply.sent and reply.made and reply.made[0].pcm
+
+
+class Untraced:
+    has_open_turns = False
+
+    def __init__(self, *_, **__):
+        pass
+
+
+def take_out_recording():
+    for name in filter(lambda name: callable(getattr(Tracer, name)) and name[0] != "_", dir(Tracer)):
+        setattr(Untraced, name, lambda *_, **__: True)
+    _live.Tracer, begin = Untraced, Scheduler.__init__
+    Scheduler.__init__ = lambda self, clock, on_slice: begin(self, clock)
+
+
+match patch := os.environ["BENCHMARK_PATCH"]:
+    case "untraced":
+        take_out_recording()
+    case "ring_write" | "front_end":
+        slow_audio("wrote" if patch == "ring_write" else "analysed")
+    case "queue":
+        defer(Worker, "send")
+    case "handoff":
+        defer(Worker, "_deliver")
+    case "send":
+        defer(Connection, "_enqueue")
+    case "decision":
+        block(Turns, "_commit", lambda _: True)
+    case "stall" | "tick":
+        slow_tick(patch)
+    case _:
+        slow_inference(patch)
+if patch != "untraced":
+    SpeechCache.get = lambda *_: None  # so that synthesis is on the path
