@@ -3,13 +3,16 @@
 import ast
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import msgspec
-from support import vocabulary
+from support import PATIENCE_S, vocabulary
 
 from holovoice.holo_bridge._protocol import Limits
 from holovoice.runtime._settings import SETTING_NAMES, load_settings
+from holovoice.trace._stages import MEANINGS, Stage, kind_of
 
 ROOT = Path(__file__).parents[1]
 
@@ -35,6 +38,17 @@ def test_every_setting_and_limit_is_documented(tmp_path):
     assert load_settings(tmp_path / "a.toml").port == 9000
     assert [name for name in SETTING_NAMES if f"`{name}`" not in page("command-line.md")] == []
     assert [name for name in msgspec.structs.asdict(Limits()) if f"`{name}`" not in page("protocol.md")] == []
+
+
+def test_every_stage_is_documented_as_the_page_explains_it():
+    assert [
+        each for each in Stage if f"| `{each}` | {kind_of(each)} | {MEANINGS[each]} |" not in page("tracing.md")
+    ] == []
+
+
+def test_the_clients_example_runs(server):
+    command = [sys.executable, "-c", block(page("python.md"), "python"), server.address]
+    assert subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S).stdout == "command next step\n"
 
 
 def test_imports_point_down_the_table_of_packages():

@@ -59,14 +59,15 @@ def _body(trace: Trace, figures: Figures) -> Iterator[str]:
     judge = Judge(trace)
     ranked = sorted(trace.utterances, key=lambda each: (not each.is_timed, -(each.total_ms or 0)))
     drawn = sorted(ranked[:MOST_WATERFALLS], key=lambda each: each.speech_end_us)
-    longest_ms = max((each.total_ms or 0 for each in drawn), default=0)
+    longest_ms = (ranked[0].total_ms or 0) if ranked else 0
     key = _key(_KEY.items())
     if figures.total_ms.count:
         yield f"<h2>The slowest answer</h2>{_utterance(ranked[0], judge, longest_ms, is_open=True)}{key}"
     yield "<h2>Jitter</h2>"
     yield heat_map(trace)
     yield _key([("heat0", "steady"), *((f"heat{i}", f"{ms} ms") for i, ms in enumerate(LEVELS_MS, 1))])
-    yield _paragraph(f"Each cell is 100 ms, and shows how far a stage rose above its median. 0:00 is {figures.utc}.")
+    meaning = "Each cell is 100 ms, and shows how far a stage rose above its median. A long trace scrolls sideways."
+    yield _paragraph(f"{meaning} 0:00 is {figures.utc}.")
     yield from _stages(figures)
     yield f"<h2>Every utterance</h2>{key}"
     if len(drawn) < len(ranked):

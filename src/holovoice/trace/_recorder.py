@@ -11,7 +11,7 @@ from holovoice.trace._history import History
 from holovoice.trace._metrics import Metrics
 from holovoice.trace._outlet import Outlet, Sink
 
-FLUSH_S = 0.25
+FLUSH_S = 0.5  # what a crash can lose
 
 
 class Recorder:
