@@ -76,7 +76,20 @@ class _Tracer(Tracer):
 class World:
     """`slow` names the stage that takes 50 ms longer, in the utterances that `when` numbers."""
 
-    def __init__(self, *said, slow=None, when=(), reports=True, handled=(), offset_us=0, drift=0, seed=0, words=False):
+    def __init__(
+        self,
+        *said,
+        slow=None,
+        when=(),
+        reports=True,
+        handled=(),
+        offset_us=0,
+        drift=0,
+        seed=0,
+        words=False,
+        delay_us=DELAY_US,
+    ):
+        self.delay_us, self.previews = delay_us, []
         self.slow, self.when, self.reports, self.rng = slow, when, reports, random.Random(seed)
         self.slow_packets = {_undisturbed(said).deciding_packets[each] for each in when} if slow else ()
         self.offset_us, self.drift = offset_us, drift
@@ -97,7 +110,7 @@ class World:
         return read(io.BytesIO(data), "simulated")
 
     def delay(self, stage):
-        return DELAY_US * (stage == self.slow and self.utterance in self.when)
+        return self.delay_us * (stage == self.slow and self.utterance in self.when)
 
     def delay_at_packet(self, stage, packet=None):
         return DELAY_US * (stage == self.slow and (packet or self.packet) in self.slow_packets)
@@ -162,6 +175,8 @@ class World:
             if isinstance(event, Command) and event.intent in self.session._shared.handled:
                 self.at(self.now + 500 + self.delay("handler"), self.step, self.session.answer, event, "Done.")
         self.tracer.settle(is_speaking=not self.session.replies.is_idle)
+        if frame % 60 == 0:
+            self.previews += [each.args for each in self.tracing.open_utterances() if each.name == "utterance"]
 
     def send(self, event, is_answer):
         self.tracer.sent(event)

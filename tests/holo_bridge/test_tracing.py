@@ -5,6 +5,7 @@ import io
 import json
 import socket
 import sys
+import threading
 from contextlib import closing
 from http.client import HTTPConnection
 
@@ -93,6 +94,18 @@ def test_a_client_that_does_not_ask_gets_no_clock_and_stray_reports_are_ignored(
         assert [event["type"] for event in client.log] == ["welcome", "command"]
 
 
+def test_a_dump_that_breaks_off_is_an_error():
+    def answer_half(listener):
+        with listener.accept()[0] as connection:
+            connection.recv(4096)
+            connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\n[\n")
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=answer_half, args=[listener]).start()
+        with pytest.raises(HoloVoiceError, match="broke off after 2 bytes"):
+            Address(*listener.getsockname()).fetch("/trace")
+
+
 def test_health_is_public_and_the_rest_needs_loopback_or_the_token(server):
     status, body = get(server, "/healthz", Host="example.test")
     assert (status, json.loads(body)["status"]) == (200, "ok")
@@ -110,6 +123,8 @@ def test_a_running_server_is_dumped_and_a_killed_ones_file_is_reported(vocabular
         speak(server, "What time is it?")
         dumped = cli("trace", "dump", server.address, "--output", tmp_path / "b.json")
         live = cli("trace", "report", server.address, "--json")
+        port = Address.parse(server.address).port
+        assert "cannot listen" in cli("serve", "--port", port, "--trace", tmp_path / "a.json").stderr
         assert 429 in [get(server, "/trace")[0] for _ in range(30)]
         server.process.kill()
     assert dumped.returncode == 0

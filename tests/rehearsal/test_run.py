@@ -1,11 +1,14 @@
 import csv
 import json
 import random
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import soundfile
-from support import cli, recording, vocabulary
+from support import cli, command_line, recording, vocabulary
 
 from holovoice import HoloVoiceError
 from holovoice.rehearsal import _clips as clips
@@ -16,7 +19,7 @@ def test_a_run_with_a_slow_network_and_two_headsets_fails_its_limit(vocabulary_f
     flags = "--turns", 2, "--warmup", 1, "--headsets", 2, "--delay", 50, "--jitter", 5, "--max-p50", 100, "--json"
     done = cli("trace", "run", "--commands", vocabulary_file, "--say", "Next step.", "--output", tmp_path, *flags)
     figures = json.loads(done.stdout)
-    assert (done.returncode, "past the limit of 100" in done.stderr) == (1, True)
+    assert (done.returncode, "past the limit of 100" in done.stderr) == (3, True)
     assert figures["accuracy"] == {"turns": 4, "labelled": 4, "right": 4, "wrong_commands": 0}
     assert (figures["playback_ms"]["count"], figures["settings"]["delay"], figures["warnings"]) == (4, 50, [])
     assert figures["stages"]["network_up"]["p50"] + figures["stages"]["network_down"]["p50"] > 95
@@ -35,8 +38,21 @@ def test_labelled_recordings_are_played_to_a_running_server(server, tmp_path):
     flags = "--url", server.address, "--turns", 2, "--warmup", 0, "--min-accuracy", 90
     done = cli("trace", "run", tmp_path / "set.jsonl", "--output", tmp_path, *flags)
     assert "1 of 2 turns right (50.0%), 1 wrong commands" in done.stdout
-    assert (done.returncode, "short of 90%" in done.stderr) == (1, True)
+    assert (done.returncode, "short of 90%" in done.stderr) == (3, True)
     assert [each.label for each in read_file(tmp_path / "trace.json").utterances] == ["headset 1"] * 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_an_interrupted_run_reports_the_turns_so_far(server, tmp_path):
+    flags = "--say", "Next step.", "--url", server.address, "--warmup", 0, "--output", tmp_path
+    with subprocess.Popen(
+        command_line("trace", "run", *flags), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stderr.readline().startswith("1/20")
+        process.send_signal(signal.SIGINT)
+        assert "whole answer" in process.communicate()[0]
+    assert process.returncode == 130
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["report.html", "trace.json", "utterances.csv"]
 
 
 def test_sample_sentences_follow_the_seed_and_cover_every_intent():

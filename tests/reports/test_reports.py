@@ -84,6 +84,14 @@ def test_the_table_has_rejections_labels_and_markers():
     assert (second["outcome"], second["reason"], second["path_hold_ms"]) == ("rejected", "no_match", "96")
 
 
+def test_a_markers_time_and_those_after_the_last_utterance_are_in_the_table():
+    trace = trace_of([utterance(label="007", marker="task 1", markers=["task 1"])])
+    trace.markers += [Marker("2030-01-02T03:04:00.000Z", "task 1", "s"), Marker("2030-01-02T03:05:00.000Z", "end", "s")]
+    (row,) = rows(trace)
+    assert (row["label"], row["marker"], row["final_markers"]) == ("'007", "task 1", '["end"]')
+    assert row["marker_utc"] == "2030-01-02T03:04:00.000Z"
+
+
 @pytest.mark.parametrize("said", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "007", "1/2", "1e5", "March 5", "true"])
 def test_what_was_said_stays_text_in_a_spreadsheet(said):
     assert rows(trace_of([utterance(text=said)]))[0]["text"] == f"'{said}"

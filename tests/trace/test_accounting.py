@@ -55,6 +55,22 @@ def test_a_silent_command_is_timed_to_the_frame_that_applied_it():
     assert figures_of(trace).slowest[0].blame.stage == "frame_wait"
 
 
+def test_a_long_hitch_on_the_headset_is_timed_and_a_report_that_never_comes_is_owned_up_to():
+    said = ("Take a picture.",) * 2
+    assert world(said, slow="frame_wait", when=(2,), delay_us=3_000_000).trace().timed[1].on_path()["frame_wait"] > 3000
+    trace = world((*said, 16), slow="frame_wait", when=(2,), delay_us=20_000_000).trace()
+    assert [each.awaited for each in trace.timed] == ["", "applied"]
+    assert figures_of(trace).within_200_ms == 0.5
+    assert "1 answers still lacked their `applied`" in next(trace.warnings())
+
+
+def test_a_dump_shows_a_handler_that_has_not_returned():
+    hung = world(("Take a picture.", 2), slow="handler", when=(1,), handled=("Photo",), delay_us=10**8)
+    latest = hung.previews[-1]
+    assert (latest.awaited, latest.path[-1].stage, latest.unexplained_ms) == ("handler", "handler", 0)
+    assert latest.total_ms > 3000
+
+
 def test_the_path_runs_unbroken_from_the_end_of_speech_to_the_answer():
     utterances = world(MIXED).trace().utterances
     assert [each.outcome for each in utterances] == ["command", "command", "rejected", "command", "command"]

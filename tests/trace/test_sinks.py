@@ -48,14 +48,15 @@ def metrics(recorder):
 
 def test_the_file_and_the_dump_are_json_and_hold_the_same_events(events, tmp_path):
     recorder = record(events, FileSink(tmp_path / "a.json", OPENING))
-    stored, dumped = json.loads((tmp_path / "a.json").read_bytes())[:-1], json.loads(recorder.dump())[:-1]
+    stored, dumped = json.loads((tmp_path / "a.json").read_bytes())[:-1], json.loads(b"".join(recorder.dump()))[:-1]
     assert len(stored) > len(events)
     assert sorted(map(str, stored)) == sorted(map(str, dumped))
 
 
 def test_an_earlier_trace_is_kept_and_another_file_is_left_alone(events, tmp_path):
     record(events, FileSink(tmp_path / "a.json", OPENING))
-    record([], FileSink(tmp_path / "a.json", OPENING))
+    for _ in range(2):  # a server that nobody came to has nothing to keep
+        record([], FileSink(tmp_path / "a.json", OPENING))
     assert [len(read_file(tmp_path / name).utterances) for name in ("a.previous.json", "a.json")] == [3, 0]
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(HoloVoiceError, match="is not a trace"):
@@ -125,7 +126,7 @@ def test_a_sink_that_hangs_holds_nothing_up(events, tmp_path, monkeypatch, caplo
     for event in events:
         recorder.record(event)
         recorder.flush()
-    assert len(read(io.BytesIO(recorder.dump()), "dump").utterances) == 3
+    assert len(read(io.BytesIO(b"".join(recorder.dump())), "dump").utterances) == 3
     assert metrics(recorder)["holovoice_trace_events_lost_total", "file"] == len(events) - 100
     assert "cannot keep up" in caplog.text
     release.set()
@@ -134,7 +135,7 @@ def test_a_sink_that_hangs_holds_nothing_up(events, tmp_path, monkeypatch, caplo
 
 def test_metrics_count_utterances_and_their_latency(events):
     recorder = record(events)
-    found, trace = metrics(recorder), read(io.BytesIO(recorder.dump()), "dump")
+    found, trace = metrics(recorder), read(io.BytesIO(b"".join(recorder.dump())), "dump")
     assert found["holovoice_utterances_total", "command", ""] == 2
     assert found["holovoice_utterances_total", "rejected", "no_match"] == 1
     assert found["holovoice_latency_seconds_sum", "total"] == pytest.approx(sum(u.total_ms for u in trace.timed) / 1000)
@@ -155,7 +156,7 @@ def test_a_receiver_gets_each_utterance_as_spans(events):
         recorder = record(events, OtlpSink(f"http://127.0.0.1:{server.server_port}"))
         server.shutdown()
     assert {path for path, _ in received} == {"/v1/traces"}
-    for utterance in read(io.BytesIO(recorder.dump()), "dump").utterances:
+    for utterance in read(io.BytesIO(b"".join(recorder.dump())), "dump").utterances:
         *stages, root = [span for _, span in received if span.trace_id.hex() == utterance.activity]
         assert [span.name for span in stages] == [each.stage for each in utterance.path + utterance.beside]
         assert {span.parent_span_id for span in stages} == {root.span_id}

@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import pytest
 
+from holovoice.trace._causes import BLAMED_STEPS, Step, Timeline
 from holovoice.trace._spans import Span, carve, tidy
 from holovoice.trace._stages import Stage
 
@@ -34,3 +35,11 @@ def test_tidying_leaves_no_overlap_and_fills_no_gap(seed):
         kept = tidy(spans, since)
         assert all(a.end <= b.start for a, b in pairwise(kept))
         assert moments(kept) == {time for time in moments(spans) if time >= since}
+
+
+def test_a_wait_behind_thousands_of_steps_is_explained_in_few_spans():
+    timeline = Timeline()
+    timeline.steps.extend(Step(100 * i, 100 * i + 50) for i in range(4000))
+    spans = timeline.held_up(Span(Stage.SEND, 0, 400_000))
+    assert len(spans) <= 2 * BLAMED_STEPS + 1
+    assert sum(each.end - each.start for each in spans) == 400_000

@@ -65,7 +65,9 @@ def _add_trace(trace: argparse.ArgumentParser) -> None:
     report.add_argument("--html", metavar="OUT", help="also write a page with waterfalls and a heat map")
     report.add_argument("--csv", metavar="OUT", help="also write a row for each utterance")
 
-    compare = _add(actions, "compare", "_trace.compare", "json", "fail if B has regressed from A, and name the stage")
+    compare = _add(
+        actions, "compare", "_trace.compare", "json token", "fail if B has regressed from A, and name the stage"
+    )
     compare.add_argument("before", metavar="A")
     compare.add_argument("after", metavar="B")
     allowed = "the slowing to allow (default: 10)"

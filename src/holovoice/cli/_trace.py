@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 
+from holovoice._errors import HoloVoiceError
 from holovoice.holo_bridge._address import Address
 from holovoice.reports import _compare
 from holovoice.reports._csv import as_csv
@@ -22,21 +23,24 @@ from holovoice.reports._text import as_text
 from holovoice.reports._wording import printable
 from holovoice.trace._file import save_trace
 
+TOO_SLOW = 3  # an exit status of its own, so that a CI job can tell it from an error
+
 log = logging.getLogger(__name__)
 
 
 def report(args: argparse.Namespace) -> None:
-    is_server = "://" in args.file
-    trace = read(io.BytesIO(_fetch(args.file, args)), args.file) if is_server else read_file(Path(args.file))
+    if args.html and args.csv and Path(args.html).resolve() == Path(args.csv).resolve():
+        raise HoloVoiceError("--html and --csv name the same file")
+    trace = _load(args.file, args)
     figures = save_reports(trace, args.html and Path(args.html), args.csv and Path(args.csv))
     print(json.dumps(msgspec.to_builtins(figures)) if args.json else as_text(figures))
 
 
 def compare(args: argparse.Namespace) -> int:
-    comparison = _compare.compare(read_file(Path(args.before)), read_file(Path(args.after)), args.tolerance)
+    comparison = _compare.compare(_load(args.before, args), _load(args.after, args), args.tolerance)
     _warn(comparison.warnings)
     print(json.dumps(msgspec.to_builtins(comparison)) if args.json else _compare.as_text(comparison))
-    return int(comparison.regressed)
+    return TOO_SLOW if comparison.regressed else 0
 
 
 def dump(args: argparse.Namespace) -> None:
@@ -56,6 +60,10 @@ def save_reports(trace: Trace, page: Path | None, table: Path | None) -> Figures
     if table:
         save(table, as_csv(trace))
     return figures
+
+
+def _load(source: str, args: argparse.Namespace) -> Trace:
+    return read(io.BytesIO(_fetch(source, args)), source) if "://" in source else read_file(Path(source))
 
 
 def _fetch(url: str, args: argparse.Namespace) -> bytes:

@@ -9,7 +9,7 @@ from dataclasses import fields
 import msgspec
 
 from holovoice.cli._shared import make_folder, settings_from
-from holovoice.cli._trace import save_reports
+from holovoice.cli._trace import TOO_SLOW, save_reports
 from holovoice.rehearsal._headset import Turn
 from holovoice.rehearsal._run import Plan, rehearse
 from holovoice.reports._figures import Figures
@@ -44,12 +44,12 @@ def run(args: argparse.Namespace) -> int:
             "%d/%d  %s", len(turns), plan.turns * plan.headsets, printable(f"{turn.source.name} -> {heard}{verdict}")
         )
 
-    rehearse(plan, settings, folder / "trace.json", note)
+    is_whole = rehearse(plan, settings, folder / "trace.json", note)
     trace = read_file(folder / "trace.json")
     if (missing := sum(len(turn.commands) for turn in turns) - len(trace.timed)) > 0:
         log.warning("warning: the trace lacks %d of this run's commands", missing)
     figures, accuracy = save_reports(trace, folder / "report.html", folder / "utterances.csv"), _accuracy(turns)
-    failures = list(_failures(args, figures, accuracy))
+    failures = list(_failures(args, figures, accuracy, sum(bool(each.awaited) for each in trace.timed)))
     if args.json:
         print(
             json.dumps(msgspec.to_builtins(figures) | msgspec.to_builtins({"accuracy": accuracy, "failures": failures}))
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     log.info("The trace, its page and its table are in %s", folder)
     for failure in failures:
         log.error("failed: %s", failure)
-    return int(bool(failures))
+    return 130 if not is_whole else TOO_SLOW if failures else 0
 
 
 def _accuracy(turns: Sequence[Turn]) -> Accuracy:
@@ -75,7 +75,9 @@ def _describe(accuracy: Accuracy) -> str:
     return f"Accuracy: {right} of {labelled} turns right ({right / labelled:.1%}), {wrong} wrong commands."
 
 
-def _failures(args: argparse.Namespace, figures: Figures, accuracy: Accuracy) -> Iterator[str]:
+def _failures(args: argparse.Namespace, figures: Figures, accuracy: Accuracy, awaited: int) -> Iterator[str]:
+    if (args.max_p50, args.max_p95) != (None, None) and awaited:
+        yield f"{awaited} answers were never seen to end"
     for name in ("p50", "p95"):
         limit, found = getattr(args, f"max_{name}"), getattr(figures.total_ms, name)
         if limit is not None and found is None:

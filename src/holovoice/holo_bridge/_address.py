@@ -44,4 +44,6 @@ class Address(NamedTuple):
         if response.status != HTTPStatus.OK:
             said = body[:200].decode(errors="replace").strip()
             raise HoloVoiceError(f"{self}{path} answered with status {response.status}: {said!r}")
+        if response.length:
+            raise HoloVoiceError(f"{self}{path} broke off after {len(body):,} bytes; try from the server's machine")
         return body

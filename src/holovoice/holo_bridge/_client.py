@@ -127,7 +127,8 @@ class Client:
         raise HoloVoiceError(f"what answers at {self._address} sent no `welcome`")
 
     async def _send(self, kind: str, **fields: object) -> None:
-        await self._transmit(json.dumps({"type": kind} | {k: v for k, v in fields.items() if v is not None}))
+        message = {"type": kind} | {name: value for name, value in fields.items() if value is not None}
+        await self._transmit(json.dumps(message, default=int))  # NumPy's integers
 
     async def _transmit(self, data: str | bytes) -> None:
         if not self._reader:

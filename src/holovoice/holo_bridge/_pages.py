@@ -53,7 +53,8 @@ class Pages:
             return _response(HTTPStatus.OK, await asyncio.to_thread(self._recorder.metrics.text), CONTENT_TYPE)
         if not self._dumps.take(asyncio.get_running_loop().time()):
             return _refusal(HTTPStatus.TOO_MANY_REQUESTS, f"a dump can be had every {1 / DUMPS_PER_SECOND:g} s")
-        return _response(HTTPStatus.OK, await asyncio.to_thread(self._recorder.dump), "application/json")
+        dump = self._recorder.dump(self._engine.tracing.open_utterances())
+        return _response(HTTPStatus.OK, await asyncio.to_thread(b"".join, dump), "application/json")
 
     def _is_allowed(self, socket: ServerConnection, headers: Headers) -> bool:
         scheme, _, offered = "".join(headers.get_all("Authorization")).partition(" ")

@@ -22,6 +22,7 @@ from holovoice.runtime._handlers import Handlers
 from holovoice.runtime._settings import Settings
 
 HELLO_TIMEOUT_S = 10
+RESPONSE_TIMEOUT_S = 60  # for the handshake, and so for a dump to be downloaded
 PING_INTERVAL_S = 5  # also how often the round trip is measured
 READABLE_BYTES = 4 * LIMITS.audio_message_bytes  # beyond this, a message is not read even to refuse it
 
@@ -49,34 +50,46 @@ async def serving(settings: Settings, vocabulary: Vocabulary, handlers: Handlers
         raise HoloVoiceError(
             f"other machines can reach {settings.host}, so it needs a token: pass --token, or set HOLOVOICE_TOKEN"
         )
-    async with running_engine(settings, vocabulary, handlers) as engine:
-        door = _Door(engine)
+    door = _Door()
+    try:
+        # The port is taken first, so that a start that cannot have it leaves the trace file of its holder alone.
+        server = await serve(
+            door.admit,
+            settings.host,
+            settings.port,
+            process_request=lambda socket, request: pages.answer(socket, request),
+            compression=None,
+            max_size=READABLE_BYTES,
+            max_queue=4,
+            open_timeout=RESPONSE_TIMEOUT_S,
+            ping_interval=PING_INTERVAL_S,
+            ping_timeout=None,  # a pong waits behind audio that is being slowed; see Connection._receive
+            close_timeout=2,
+            logger=_library_log,
+            start_serving=False,
+        )
+    except (OSError, UnicodeError) as error:
+        raise _cannot_listen(settings, error) from error
+    async with server, running_engine(settings, vocabulary, handlers) as door.engine:
+        pages = Pages(door.engine, lambda: door.clients)
         try:
-            server = await serve(
-                door.admit,
-                settings.host,
-                settings.port,
-                process_request=Pages(engine, lambda: door.clients).answer,
-                compression=None,
-                max_size=READABLE_BYTES,
-                max_queue=4,
-                ping_interval=PING_INTERVAL_S,
-                ping_timeout=None,  # a pong waits behind audio that is being slowed; see Connection._receive
-                close_timeout=2,
-                logger=_library_log,
-            )
-        except (OSError, UnicodeError) as error:
-            raise HoloVoiceError(
-                f"cannot listen on {settings.host} port {settings.port}; try another --host or --port ({error})"
-            ) from error
-        async with server:
+            await server.start_serving()
+        except OSError as error:
+            raise _cannot_listen(settings, error) from error
+        async with server:  # again, so that the clients are gone before the engine is
             host, port, *_ = next(iter(server.sockets)).getsockname()
             yield f"ws://{Address(host, port)}{PATH}"
 
 
+def _cannot_listen(settings: Settings, error: Exception) -> HoloVoiceError:
+    return HoloVoiceError(
+        f"cannot listen on {settings.host} port {settings.port}; try another --host or --port ({error})"
+    )
+
+
 class _Door:
-    def __init__(self, engine: Engine) -> None:
-        self._engine, self.clients = engine, 0
+    engine: Engine
+    clients = 0
 
     async def admit(self, socket: ServerConnection) -> None:
         with suppress(ConnectionClosed):
@@ -90,7 +103,7 @@ class _Door:
                 return
             self.clients += 1
             try:
-                await Connection(socket, hello, self._engine).run()
+                await Connection(socket, hello, self.engine).run()
             except Exception:
                 log.exception("A session failed")
                 await socket.close(CloseCode.INTERNAL_ERROR)
@@ -107,7 +120,7 @@ class _Door:
             raise Refusal("hello_required", "the first message must be `hello`")
         assert socket.request
         origins, port = socket.request.headers.get_all("Origin"), socket.local_address[1]
-        check_access(peer=peer, port=port, origins=origins, offered=hello.token, token=self._engine.settings.token)
+        check_access(peer=peer, port=port, origins=origins, offered=hello.token, token=self.engine.settings.token)
         if self.clients >= LIMITS.clients:
             raise Refusal("server_full", f"the server has its limit of {LIMITS.clients} clients")
         return hello

@@ -63,9 +63,9 @@ class Headset:
         self._unsent = np.concatenate([lead, sound.samples])
         while len(self._unsent):
             await self._update()
-        ended_s = time.perf_counter() + self._round_trip_s
-        while self._under_way or time.perf_counter() < max(ended_s, self._last_event_s) + PAUSE_S:
-            if time.perf_counter() > max(ended_s, self._last_event_s) + PATIENCE_S:
+        self._last_event_s = time.perf_counter()
+        while (quiet_s := time.perf_counter() - self._last_event_s - self._round_trip_s) < PAUSE_S or self._under_way:
+            if quiet_s > PATIENCE_S:
                 raise HoloVoiceError(f"the server left an utterance or a reply unfinished for {PATIENCE_S} s")
             await self._update()
 

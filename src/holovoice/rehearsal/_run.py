@@ -48,28 +48,36 @@ class Plan:
     etw: bool
 
 
-def rehearse(plan: Plan, settings: Settings, trace: Path, on_turn: Callable[[Turn], None]) -> None:
+def rehearse(plan: Plan, settings: Settings, trace: Path, on_turn: Callable[[Turn], None]) -> bool:
+    """Return whether it ran to its end. After Ctrl-C, the trace has the turns so far."""
     check_target(trace)
     wpr = find_wpr() if plan.etw else None
     if address := Address.parse(plan.url) if plan.url else None:
         address.fetch("/metrics", settings.token)  # so that a wrong address or token costs no run
     warmup, *scripts = _scripts(plan, settings)
+    whole, sessions, is_whole = trace.with_name("recording.json"), list[str](), False
     with ExitStack() as stack:
         if not address:
             prepare(settings, load_vocabulary(settings))  # here, where its progress shows
-            own = msgspec.structs.replace(settings, host="127.0.0.1", port=0, trace=str(trace))
+            own = msgspec.structs.replace(settings, host="127.0.0.1", port=0, trace=str(whole))
             address = stack.enter_context(own_server(own))
         if warmup:
             log.info("Warming up")
             asyncio.run(_warm_up(plan, address, settings.token, warmup))
         if wpr:
             stack.enter_context(recording_etw(wpr, trace.with_suffix(".etl")))
-        sessions = asyncio.run(_perform(plan, address, settings.token, scripts, on_turn))
+        try:
+            asyncio.run(_perform(plan, address, settings.token, scripts, on_turn, sessions))
+            is_whole = True
+        except KeyboardInterrupt:
+            log.warning("Interrupted, so this covers the turns so far")
         if plan.url:
-            save_trace(trace, address.fetch("/trace", settings.token))
+            save_trace(whole, address.fetch("/trace", settings.token))
     facts = {name: getattr(plan, name) for name in ("turns", "seed", "headsets", "frame_rate", "delay", "jitter")}
     said = [*(Path(each).name for each in plan.recordings), *([f"{len(plan.say)} texts"] if plan.say else [])]
-    keep_sessions(trace, sessions, facts | {"speech": ", ".join(said)[:200] or "the vocabulary's sentences"})
+    keep_sessions(whole, trace, sessions, facts | {"speech": ", ".join(said)[:200] or "the vocabulary's sentences"})
+    whole.unlink()
+    return is_whole
 
 
 def _scripts(plan: Plan, settings: Settings) -> list[Script]:
@@ -92,7 +100,7 @@ def _scripts(plan: Plan, settings: Settings) -> list[Script]:
 
 
 async def _warm_up(plan: Plan, address: Address, token: str | None, script: Script) -> None:
-    await _perform(plan, address, token, [script], lambda turn: None, "warm-up")
+    await _perform(plan, address, token, [script], lambda turn: None, [], "warm-up")
     for _ in range(IDLE_POLLS):  # a new server is still making its prepared replies
         if not json.loads(await asyncio.to_thread(address.fetch, "/healthz"))["jobs"]:
             return
@@ -105,11 +113,12 @@ async def _perform(
     token: str | None,
     scripts: Sequence[Script],
     on_turn: Callable[[Turn], None],
+    sessions: list[str],
     name: str = "headset",
-) -> list[str]:
+) -> None:
     lag, like = Lag(plan.delay, plan.jitter), scripts[0][0][1]
 
-    async def wear(number: int, script: Script) -> str:
+    async def wear(number: int, script: Script) -> None:
         label, seed = f"{name} {number}", f"{plan.seed} {number}"
         async with AsyncExitStack() as stack:
             near = (
@@ -118,7 +127,7 @@ async def _perform(
             audio = {"rate": like.rate, "channels": like.samples.shape[1]}
             client = Client(str(near), **audio, frame_rate=plan.frame_rate, token=token, label=label)
             await stack.enter_async_context(client)
+            sessions.append(client.welcome["session"])
             await Headset(client, like, plan.frame_rate, 2 * sum(lag) / 1000, seed).perform(script, on_turn)
-            return str(client.welcome["session"])
 
-    return await asyncio.gather(*(wear(number, script) for number, script in enumerate(scripts, 1)))
+    await asyncio.gather(*(wear(number, script) for number, script in enumerate(scripts, 1)))

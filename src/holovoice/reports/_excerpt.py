@@ -1,6 +1,7 @@
 """Cut a trace down to some of its sessions."""
 
 from collections.abc import Collection, Iterator
+from io import BufferedWriter
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -9,19 +10,17 @@ import msgspec
 from holovoice._errors import HoloVoiceError
 from holovoice.reports._reader import lines
 from holovoice.trace._events import SERVER_TRACK
+from holovoice.trace._file import create
 from holovoice.trace._format import FIRST_EVENT
 
 
-def keep_sessions(path: Path, sessions: Collection[str], settings: dict[str, Any]) -> None:
-    """Rewrite a trace with only these sessions and the worker's part in their time, and with more settings."""
-    draft = path.with_name(f"{path.name}.part")
+def keep_sessions(source: Path, target: Path, sessions: Collection[str], settings: dict[str, Any]) -> None:
+    """Copy these sessions and the worker's part in their time, and add to the settings."""
     try:
-        with path.open("rb") as file, draft.open("wb") as excerpt:
+        with source.open("rb") as file, BufferedWriter(create(target)) as excerpt:
             excerpt.writelines(_excerpt(file, sessions, settings))
-        draft.replace(path)
     except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise HoloVoiceError(f"cannot rewrite {path}: {error.strerror}") from error
+        raise HoloVoiceError(f"cannot copy {source} to {target}: {error.strerror}") from error
 
 
 def _excerpt(file: BinaryIO, sessions: Collection[str], settings: dict[str, Any]) -> Iterator[bytes]:

@@ -149,7 +149,7 @@ def figures_of(trace: Trace) -> Figures:
         applied_ms=spread(times_to("applied_ms", timed)),
         playback_ms=spread(times_to("playback_ms", timed)),
         total_ms=spread(totals),
-        within_200_ms=round(fmean(ms <= GOAL_MS for ms in totals), 4) if totals else None,
+        within_200_ms=round(fmean(map(_is_within_goal, timed)), 4) if timed else None,
         stages=stages,
         slowest=slowest,
         most_unexplained=max(shares, default=None),
@@ -162,6 +162,10 @@ def figures_of(trace: Trace) -> Figures:
         markers=trace.markers,
         warnings=list(trace.warnings()),
     )
+
+
+def _is_within_goal(utterance: Summary) -> bool:
+    return (utterance.total_ms or 0) <= GOAL_MS and not utterance.awaited
 
 
 def _path_ms(utterance: Summary) -> dict[str, float]:

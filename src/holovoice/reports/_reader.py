@@ -2,7 +2,7 @@
 
 import codecs
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -85,6 +85,8 @@ class Trace:
             yield f"{self.name} has no ending: its server is still running or crashed, or the file was cut short"
         if self.lost:
             yield f"{self.name} lacks {self.lost} events, which its server could not write"
+        for what, count in Counter(each.awaited for each in self.timed if each.awaited).items():
+            yield f"in {self.name}, {count} answers still lacked their `{what}`, so they took longer than it shows"
         if self.damaged:
             yield f"{self.name} has {self.damaged} damaged lines, which are left out"
 

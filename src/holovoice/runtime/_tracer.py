@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from weakref import WeakSet
 
 from holovoice.runtime._events import Command, Event, Rejected, ReplyAudio, ReplyEnd, ReplyStart, Speech
 from holovoice.runtime._observer import Observer
@@ -11,13 +12,14 @@ from holovoice.sync._client_clock import ClientClock
 from holovoice.sync._scheduler import Slice
 from holovoice.trace import _events as trace
 from holovoice.trace._causes import Job, Moment, Packet, Step, Timeline
-from holovoice.trace._drawing import AUDIO_TRACK, HEADSET_TRACK, TICK_TRACK, Drawing
+from holovoice.trace._drawing import AUDIO_TRACK, HEADSET_TRACK, PREVIEW_TRACKS, TICK_TRACK, Drawing
 from holovoice.trace._format import Summary
 from holovoice.trace._spans import Span
 from holovoice.trace._stages import INFERENCE, Stage
 from holovoice.trace._turn import Delivery, FrameGrid, Turn
 
-REPORT_WAIT_US = 2_000_000  # for the client's word that it applied a command or played a reply
+# For the client's word that it applied a command or played a reply: from any, and from one that takes part.
+REPORT_WAIT_US, PATIENT_WAIT_US = 2_000_000, 15_000_000
 REPLY_WAIT_US = 120_000_000  # for a handler, and for the replies ahead
 OLDEST_US = 60_000_000  # a client's time that is further back than this is a mistake
 MAX_OPEN_TURNS = 256
@@ -34,6 +36,10 @@ class Tracing:
     keeps_words: bool = False
     clock: Callable[[], int] = trace.now_us
     timeline: Timeline = field(default_factory=Timeline)
+    tracers: "WeakSet[Tracer]" = field(default_factory=WeakSet)
+
+    def open_utterances(self) -> list[trace.Event]:
+        return [event for tracer in self.tracers for event in tracer.preview()]
 
     def note_slice(self, ran: Slice) -> None:
         span = Span(ran.stage, ran.start_ns // 1000, ran.end_ns // 1000, ran.job)
@@ -63,6 +69,8 @@ class Tracer(Observer):
         self._frame: tuple[int, int] | None = None  # the latest that the client reported
         self._marker, self._markers = "", deque[str](maxlen=MAX_MARKERS)
         self._inference_us = self._timeline.inference_us
+        self._reported: set[Stage] = set()  # the kinds of report that this client sends
+        tracing.tracers.add(self)
         for event in self._drawing.opening(f"{label} ({session})" if label else f"Session {session}"):
             tracing.record(event)
         self._point("session", "session", self._now(), session=session, label=label)
@@ -117,8 +125,13 @@ class Tracer(Observer):
             if is_closing or len(self._turns) > MAX_OPEN_TURNS or self._is_complete(turn, is_speaking):
                 del self._turns[number]
                 self._replies = {reply: each for reply, each in self._replies.items() if each is not turn}
-                for event in self._drawing.utterance(turn, turn.account()):
+                for event in self._drawing.utterance(turn, self._account(turn)):
                     self._tracing.record(event)
+
+    def preview(self) -> list[trace.Event]:
+        """The answers that are still open, as far as they have come. A slow one is what a dump is taken for."""
+        drawing, turns = Drawing(self._pid, PREVIEW_TRACKS), [t for t in self._turns.values() if t.outcome.path]
+        return [event for turn in turns for event in drawing.utterance(turn, self._account(turn))]
 
     # What the client tells.
 
@@ -251,8 +264,18 @@ class Tracer(Observer):
             return turn.outcome
         return None
 
+    def _account(self, turn: Turn) -> Summary:
+        summary = turn.account(self._now())
+        if summary.is_timed and not summary.awaited:
+            for delivery, name in ((turn.reply, "playing"), (turn.outcome, "applied")):
+                if delivery.sent is not None and delivery.shown is None and delivery.last_wait in self._reported:
+                    summary.awaited = name
+            if turn.has_reply and turn.reply.sent is None:
+                summary.awaited = "reply"
+        return summary
+
     def _is_complete(self, turn: Turn, is_speaking: bool) -> bool:
-        if turn.summary.outcome != "command":
+        if turn.summary.outcome != "command" or turn.summary.typed:
             return turn.summary.outcome == "ignored" or turn.outcome.sent is not None
         if turn.outcome.sent is None:
             return False
@@ -261,9 +284,13 @@ class Tracer(Observer):
         if turn.reply.sent is None and is_coming:
             return now > turn.outcome.sent + REPLY_WAIT_US
         unreported = [each.sent for each in (turn.outcome, turn.reply) if each.sent is not None and each.shown is None]
-        return self._clock is None or all(now > sent + REPORT_WAIT_US for sent in unreported)
+        if self._clock is None:
+            return True
+        wait = PATIENT_WAIT_US if self._reported or self._clock.fit else REPORT_WAIT_US
+        return all(now > sent + wait for sent in unreported)
 
     def _report(self, delivery: Delivery, received_us: int | None, time_us: int) -> None:
+        self._reported.add(delivery.last_wait)
         # Playback may be scheduled, and so reported before it begins.
         ahead = REPORT_WAIT_US if delivery.last_wait is Stage.PLAYBACK_WAIT else 0
         offset = self._clock.offset(self._now()) if self._clock else 0

@@ -7,13 +7,16 @@ the trace, such as a tick. Every job was asked for in a step.
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import dropwhile, islice
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from holovoice.trace._spans import Span, carve
 from holovoice.trace._stages import Stage
 
-REMEMBERED_STEPS = 4096
+REMEMBERED_STEPS, REMEMBERED_WAITS = 4096, 256
+STALL_US = 5000  # a tick that was held up with something else runs within this of it
+BLAMED_STEPS = 128  # any more, and explaining an overload would add to it
 SWITCH_US = 300  # between two slices of a job, less than this is the scheduler's own work
 IDLE_US = 2000  # a server with this long to spare would have read a packet that was there
 
@@ -64,7 +67,7 @@ class Timeline:
 
     def __init__(self) -> None:
         self.steps: deque[Step] = deque(maxlen=REMEMBERED_STEPS)
-        self.budget_waits: deque[Span] = deque(maxlen=REMEMBERED_STEPS)
+        self.budget_waits: deque[Span] = deque(maxlen=REMEMBERED_WAITS)
         self.jobs: WeakValueDictionary[int, Job] = WeakValueDictionary()  # their sessions keep them alive
         self.inference_us = 0
 
@@ -105,7 +108,8 @@ class Timeline:
     def held_up(self, wait: Span) -> list[Span]:
         """A wait for the event loop belongs to whatever the loop was doing, for any session."""
         work, stalls = [], []
-        for step in reversed(self.steps):
+        earlier = dropwhile(lambda step: step.began >= wait.end + STALL_US, reversed(self.steps))
+        for step in islice(earlier, BLAMED_STEPS):
             if step.ended <= wait.start:
                 break
             if step.began < wait.end:

@@ -8,6 +8,7 @@ from holovoice.trace._stages import kind_of
 from holovoice.trace._turn import Turn
 
 AUDIO_TRACK, TICK_TRACK, HEADSET_TRACK = 1, 2, 3
+PREVIEW_TRACKS = 1_000_000  # and up, clear of those of finished utterances
 
 
 class _Lanes:
@@ -25,9 +26,10 @@ class _Lanes:
 
 
 class Drawing:
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, first_track: int = 0) -> None:
         self._pid = pid
-        self._main, self._side = _Lanes("critical path", pid, 1000), _Lanes("off the path", pid, 100_000)
+        self._main = _Lanes("critical path", pid, first_track + 1000)
+        self._side = _Lanes("off the path", pid, first_track + 100_000)
 
     def opening(self, title: str) -> list[Event]:
         names = {AUDIO_TRACK: "audio", TICK_TRACK: "ticks", HEADSET_TRACK: "headset"}
@@ -51,7 +53,7 @@ class Drawing:
         events += [draw(segment, tid, True) for segment in summary.path]
         for segment in summary.beside:
             events.append(draw(segment, self._side.take(*bounds(segment), events), False))
-        for name, at, of in _points(turn):
+        for name, at, of in () if summary.typed else _points(turn):
             if at is not None:
                 category = "headset" if name in ("capture", "received", "applied", "playback_start") else "utterance"
                 events.append(point(name, category, at, self._pid, tid, {**tag, "of": of}))

@@ -38,11 +38,13 @@ def check_target(path: Path) -> bool:
 def create(path: Path) -> FileIO:
     """The trace that was there is kept, since a restart after a crash would otherwise destroy the evidence."""
     try:
-        if check_target(path):
+        if check_target(path) and _has_session(path):
             kept = path.with_name(f"{path.stem}.previous{path.suffix}")
             check_target(kept)
             path.replace(kept)
             log.info("The earlier trace is now %s", kept)
+        elif holds_trace(path):
+            path.unlink()  # its server may still be writing to it
         return FileIO(path, "w")
     except OSError as error:
         raise HoloVoiceError(f"cannot write {path}: {error.strerror}") from error
@@ -54,6 +56,11 @@ def save_trace(path: Path, data: bytes) -> None:
             file.write(data)
     except OSError as error:
         raise HoloVoiceError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _has_session(path: Path) -> bool:
+    with path.open("rb") as file:
+        return any(line.startswith(b'{"name":"session"') or b'"name":"utterance"' in line for line in file)
 
 
 class FileSink:

@@ -59,6 +59,7 @@ class Summary(msgspec.Struct, kw_only=True, omit_defaults=True):
     applied_ms: Ms | None = None
     playback_ms: Ms | None = None
     total_ms: Ms | None = None  # the latest of those four
+    awaited: str = ""  # what had not come when this was written, so that `total_ms` is only a lower bound
     unexplained_ms: Ms = 0
     path: list[Segment] = []  # the critical path to `total_ms`
     beside: list[Segment] = []  # what ran off that path

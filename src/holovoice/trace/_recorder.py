@@ -2,10 +2,11 @@
 
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from holovoice.trace._etw import EtwWriter
-from holovoice.trace._events import Event
+from holovoice.trace._events import Event, as_lines
 from holovoice.trace._format import closing
 from holovoice.trace._history import History
 from holovoice.trace._metrics import Metrics
@@ -39,12 +40,11 @@ class Recorder:
                 for outlet in self._outlets:
                     outlet.offer(events)
 
-    def dump(self) -> bytes:
-        """The latest events, as a whole trace file."""
+    def dump(self, unfinished: Sequence[Event] = ()) -> Iterator[bytes]:
+        """The events up to now, as a whole trace file. The work is in reading it, which any thread may do."""
         self.flush()
         with self._lock:
-            lines = self._history.snapshot()
-        return b"".join([self._opening, *lines, closing()])
+            return chain([self._opening], self._history.snapshot(), [as_lines(unfinished), closing()])
 
     def close(self) -> None:
         self._closed.set()

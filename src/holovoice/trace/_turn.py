@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from copy import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -73,7 +74,7 @@ class Turn:
 
     def trace_back(self, timeline: Timeline) -> None:
         """Find the path of whatever has been sent, while the timeline still remembers."""
-        if not self.decided:
+        if not self.decided or self.summary.typed:  # they can come too fast to explain, and are not timed
             return
         if self.outcome.sent is not None and self.outcome.path is None:
             self._to_decision = timeline.path_to(self.decided, self.summary.speech_end_us)
@@ -83,8 +84,8 @@ class Turn:
             self._send(timeline, self.reply, self._to_first_audio(timeline, self.decided.step))
             self._note_life(timeline, self.voice)
 
-    def account(self) -> Summary:
-        summary, zero = self.summary, self.summary.speech_end_us
+    def account(self, now: int) -> Summary:
+        summary, zero = copy(self.summary), self.summary.speech_end_us
         summary.speech_ms = (zero - self.speech_start) / 1000
         summary.command_ms, summary.applied_ms = self._ms(self.outcome.sent), self._ms(self.outcome.shown)
         summary.reply_ms, summary.playback_ms = self._ms(self.reply.sent), self._ms(self.reply.shown)
@@ -92,11 +93,14 @@ class Turn:
         path, hidden = [], [Span(Stage.HOLD, zero, self.held_until)]
         if sent := [each for each in (self.reply, self.outcome) if each.path is not None]:
             last = max(sent, key=lambda each: each.end or 0)
-            path = tidy([*(last.path or ()), *last.on_headset()], zero)
+            path, end = tidy([*(last.path or ()), *last.on_headset()], zero), last.end or 0
+            if summary.outcome == "command" and not self.answered and last.sent is not None:
+                path, end = tidy([*(last.path or ()), Span(Stage.HANDLER, last.sent, now)], zero), now
+                summary.awaited = "handler"
             for other in (each for each in sent if each is not last):
                 beside += tidy([*(other.release if other.tick is not last.tick else ()), *other.on_headset()], zero)
-            summary.total_ms = self._ms(last.end)
-            summary.unexplained_ms = ((last.end or 0) - zero - sum(span.end - span.start for span in path)) / 1000
+            summary.total_ms = self._ms(end)
+            summary.unexplained_ms = (end - zero - sum(span.end - span.start for span in path)) / 1000
         hidden += beside + [span for life in self._lives.values() for span in life]
         on_path = {span.job for span in path}
         for job in self.jobs:
