@@ -76,6 +76,11 @@ def test_bad_labels_are_named(tmp_path, text, cause):
         list(clips.recordings([str(tmp_path / "set.jsonl")]))
 
 
+def test_labels_for_another_vocabulary_are_refused(tmp_path):
+    (tmp_path / "set.jsonl").write_text('{"file": "set.jsonl", "intent": "Brew"}')
+    assert "intent 'Brew', which the vocabulary lacks" in cli("trace", "run", "set.jsonl", cwd=tmp_path).stderr
+
+
 def test_the_servers_refusal_to_start_is_passed_on(tmp_path):
     done = cli("trace", "run", "--say", "Undo that.", "--otlp", "nowhere", "--output", tmp_path)
     assert (done.returncode, done.stderr.splitlines()[-1][:33]) == (1, "error: otlp: give the collector's")

@@ -86,6 +86,9 @@ def _scripts(plan: Plan, settings: Settings) -> list[Script]:
     texts = plan.say if plan.say or plan.recordings else clips.sample_sentences(vocabulary, rng)
     if not (sources := [*clips.recordings(plan.recordings), *clips.spoken(texts, vocabulary)]):
         raise HoloVoiceError("the vocabulary has no sentence to speak; give recordings, or --say")
+    labelled = {intent for source in sources for intent, _ in source.expected or ()}
+    if not plan.url and (unknown := sorted(labelled - set(vocabulary.intents))):
+        raise HoloVoiceError(f"the labels have the intent {unknown[0]!r}, which the vocabulary lacks; see --commands")
 
     def shuffled() -> Iterator[Source]:
         while True:
