@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 RATE = 16_000
+_STEP = np.float32(1 / 32768)
 
 
 def samples_in(milliseconds: float) -> int:
@@ -17,4 +18,5 @@ def to_pcm(samples: Floats) -> bytes:
 
 
 def from_pcm(pcm: bytes | memoryview) -> Floats:
-    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768)
+    samples: Floats = np.frombuffer(pcm, "<i2") * _STEP
+    return samples

@@ -2,6 +2,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from support import recording, speech
 
 from holovoice.audio._front_end import FrontEnd
 from holovoice.audio._resampler import Resampler
@@ -43,3 +44,13 @@ def test_a_click_keeps_its_capture_time_through_resampling(rate):
         front_end.feed(audio[first : first + 441], 7_000_000 + round(first * 1e6 / rate))
     peak = int(front_end.ring.read(0, front_end.ring.written).argmax())
     assert front_end.ring.time_us(peak) == pytest.approx(7_000_000 + rate // 2 * 1e6 / rate, abs=1e6 / 16_000)
+
+
+@pytest.mark.parametrize("hum", [0, 0.05])
+def test_steady_sound_lets_the_detector_doze_and_a_quiet_word_wakes_it(hum):
+    audio = recording(4, speech("Stop.") / 30, 0.5)[:, None]
+    audio += (hum * np.sin(2 * np.pi * 62.5 * np.arange(len(audio)) / 16_000))[:, None].astype(np.float32)
+    front_end = FrontEnd(16_000, 1, len(audio))
+    front_end.feed(audio[:60_000], 0)
+    assert front_end._vad.is_dozing
+    assert max(hop.speech for hop in front_end.feed(audio[60_000:], 0)) > 0.5

@@ -173,3 +173,10 @@ def test_a_failed_job_is_a_rejection_that_says_so():
     driver.output = lambda job, request: Output(job, error=RuntimeError("out of memory"))
     (refused,) = rejections(driver.hear(recording(0.3, "Next step.", 1)))
     assert (refused.reason, refused.detail) == ("failed", "out of memory")
+
+
+def test_a_sure_command_that_is_held_is_recognised_once():
+    driver = Driver()
+    events = driver.hear(recording(0.3, "Move left.", 1.0))
+    assert commands(events) == [("Move", {"direction": "left"})]
+    assert max(len(each.audio) for each in driver.requests) < (0.32 + 0.1) * RATE + len(speech("Move left."))

@@ -11,7 +11,7 @@ from holovoice._errors import HoloVoiceError
 from holovoice.runtime._desk import Desk
 from holovoice.runtime._replies import Synthesis
 from holovoice.sync._scheduler import Output, finish, parts
-from holovoice.tts import _phonemes, _piper
+from holovoice.tts import _phonemes
 from holovoice.tts._cache import SpeechCache
 from holovoice.tts._clauses import MAX_CLAUSE, clauses
 from holovoice.tts._speech import choose_voice, speak_clause
@@ -26,10 +26,20 @@ def heard(voice, text):
 
 
 def test_chunks_join_into_what_the_whole_vocoder_makes(monkeypatch):
-    chunks = list(piper().speak("The valve is open now."))
-    monkeypatch.setattr(_piper, "CHUNK_FRAMES", 10_000)
-    assert len(chunks) > 4
-    np.testing.assert_allclose(np.concatenate(chunks), list(piper().speak("The valve is open now."))[1], atol=1e-4)
+    latents, flow_over = [], piper()._flow_over
+    monkeypatch.setattr(piper(), "_flow_over", lambda *span: latents.append(flow_over(*span)) or latents[-1])
+    chunks = list(piper().speak("The second valve on the left is open now, and holding."))
+    assert len(chunks) > len(latents) > 2
+    whole = piper()._vocoder.run({piper()._vocoder.inputs[0]: np.concatenate(latents, axis=2)})[0].ravel()
+    np.testing.assert_allclose(np.concatenate(chunks), whole, atol=1e-4)
+
+
+def test_a_flow_made_in_parts_is_close_to_the_whole(monkeypatch):
+    latents, flow_over = [], piper()._flow_over
+    monkeypatch.setattr(piper(), "_flow_over", lambda *span: latents.append((span, flow_over(*span))) or latents[-1][1])
+    list(piper().speak("The second valve on the left is open now, and holding."))
+    joined, whole = np.concatenate([part for _, part in latents], axis=2), flow_over(latents[0][0][0], 0, 10_000)
+    assert np.abs(joined - whole).mean(axis=1).max() < 0.05 * whole.std()
 
 
 def test_a_clause_is_intelligible_and_begins_with_sound():

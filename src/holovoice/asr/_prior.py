@@ -1,11 +1,13 @@
 """How likely Whisper finds a text before it has heard any words."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 from holovoice.asr._search import Tokens
 from holovoice.asr._whisper import ROOT, TokenTree, Whisper
 from holovoice.models._babble import babble
 from holovoice.sync._scheduler import finish
+
+REMEMBERED = 1024
 
 
 class Prior:
@@ -17,8 +19,9 @@ class Prior:
     def __init__(self, whisper: Whisper) -> None:
         self._whisper = whisper
         self._encoding = finish(whisper.encode(babble()))
+        self.scores = lru_cache(REMEMBERED)(self._scores)
 
-    def scores(self, texts: Sequence[Tokens], language: str) -> list[float]:
+    def _scores(self, texts: tuple[Tokens, ...], language: str) -> list[float]:
         """Each text's log-probability, from one decoder call."""
         prompt, end = self._whisper.spec.prompts[language], self._whisper.spec.end_token
         branches = list(enumerate(prompt, ROOT))

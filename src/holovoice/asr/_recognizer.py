@@ -23,6 +23,7 @@ TOKENS_PER_SECOND = 12  # about three times ordinary English, and enough for scr
 SPARE_TOKENS = 8
 PRIOR_WEIGHT = 0.3  # the customary share of a recogniser's own language model to subtract
 MAX_RIVALS = 3
+NO_CONTEST = 6.0  # nats ahead of every rival, at which the free guess wins whatever the prior
 UNFINISHED_MARGIN = 4.0  # nats behind the free guess, within which a command may have been begun
 
 # Whisper's names for sounds that are not speech, and a phrase said four times or more in a row.
@@ -107,7 +108,9 @@ class Recognizer:
         return list(meanings.values())[:MAX_RIVALS]
 
     def _weigh(self, meanings: list[_Meaning], findings: Findings, language: str) -> Candidate:
-        *priors, free_prior = self._prior.scores([*(m.best.tokens for m in meanings), findings.free.tokens], language)
+        texts = (*(m.best.tokens for m in meanings), findings.free.tokens)
+        is_plain = texts[0] == texts[-1] and all(m.score < meanings[0].score - NO_CONTEST for m in meanings[1:])
+        *priors, free_prior = [0.0] * len(texts) if is_plain else self._prior.scores(texts, language)
         scores = np.array([m.score - PRIOR_WEIGHT * prior for m, prior in zip(meanings, priors, strict=True)])
         winner = meanings[int(scores.argmax())]
         text = self.whisper.text(winner.best.tokens)

@@ -29,6 +29,12 @@ def _filters(source: int, target: int) -> Floats:
     return filters
 
 
+def _windows(samples: Floats, width: int) -> Floats:
+    """As `sliding_window_view` does, whose checks take longer than the filtering."""
+    shape = (len(samples), max(0, samples.shape[1] - width + 1), width)
+    return np.ndarray(shape, np.float32, samples, 0, (*samples.strides, samples.strides[1]))
+
+
 class Resampler:
     """Output sample n lies at the time of input sample n * source / target, however the input is chunked."""
 
@@ -43,15 +49,15 @@ class Resampler:
     def process(self, samples: Floats) -> Floats:
         if self._source == self._target:
             return samples
-        self._held = np.concatenate([self._held, samples.T], axis=1)
+        self._held = np.ascontiguousarray(np.concatenate([self._held, samples.T], axis=1), np.float32)
         self._taken += len(samples)
         ready = max(self._made, -((self.lookahead - self._taken) * self._target // self._source))
         output = np.empty((ready - self._made, len(self._held)), np.float32)
         phases, width = self._filters.shape
+        windows = _windows(self._held, width)
         for first in range(0, len(output), _BLOCK):
             indices = self._made + np.arange(first, min(first + _BLOCK, len(output)))
             whole, fraction = np.divmod(indices * self._source, self._target)
-            windows = np.lib.stride_tricks.sliding_window_view(self._held, width, axis=1)
             taps = self._filters[fraction * phases // self._target]
             for channel, own in enumerate(windows):
                 output[first : first + _BLOCK, channel] = np.einsum("nk,nk->n", own[whole - self._held_from], taps)

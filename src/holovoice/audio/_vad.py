@@ -16,6 +16,9 @@ _CONTEXT = 64
 # Left to itself on steady noise, Silero's state drifts until it misses half of all short words.
 _IDLE_WINDOWS = 2 * RATE // VAD_WINDOW
 
+_RISE = 2.0  # of power, or of the power of the slope, which a hum does not mask
+_MEMORY = 0.95  # for each window
+
 _TARGET_PEAK = 0.3
 _QUIETEST_PEAK = 1e-4  # three steps of 16-bit audio
 _RELEASE = 10 ** (-6 / 20 * VAD_WINDOW / RATE)  # the gain recovers by 6 dB a second
@@ -40,15 +43,34 @@ def _settled_state() -> Floats:
     return state
 
 
+def _follow(usual: float, power: float) -> float:
+    """It falls at once, so that a quiet word after a loud machine is still a rise."""
+    return power if power * _RISE < usual else usual * _MEMORY + power * (1 - _MEMORY)
+
+
 class Vad:
     def __init__(self, channels: int) -> None:
         self._state = _settled_state().repeat(channels, axis=1)
         self._context: Floats = np.zeros((channels, _CONTEXT), np.float32)
         self._envelope: Floats = np.zeros((channels, 1), np.float32)
         self._idle = np.zeros(channels, np.int64)
+        self._usual = [0.0] * 2 * channels
+        self._steady = 0  # windows in a row
+
+    @property
+    def is_dozing(self) -> bool:
+        """A sound that has been steady for seconds, with no voice in it, is not worth the network's time."""
+        return self._steady > _IDLE_WINDOWS
 
     def probabilities(self, window: Floats) -> Floats:
         """The chance of speech in each channel of the next (VAD_WINDOW, channels) samples."""
+        was_dozing = self.is_dozing
+        self._steady = self._steady + 1 if self._is_steady(window) else 0
+        if self.is_dozing:
+            self._context = window[-_CONTEXT:].T
+            return np.zeros(len(self._idle), np.float32)
+        if was_dozing:
+            self._state[:], self._idle[:] = _settled_state(), 0
         samples = np.concatenate([self._context, window.T], axis=1)
         self._context = samples[:, -_CONTEXT:]
         samples = samples - samples.mean(axis=1, keepdims=True)
@@ -58,4 +80,12 @@ class Vad:
         self._idle = np.where(probabilities[:, 0] < SPEECH, self._idle + 1, 0)
         if (is_stale := self._idle == _IDLE_WINDOWS).any():
             self._state[:, is_stale], self._idle[is_stale] = _settled_state(), 0
+        if probabilities.max() >= SPEECH:
+            self._steady = 0
         return probabilities[:, 0]
+
+    def _is_steady(self, window: Floats) -> bool:
+        powers = [float(each @ each) for signal in (window, window[1:] - window[:-1]) for each in signal.T]
+        is_steady = all(power <= usual * _RISE for power, usual in zip(powers, self._usual, strict=True))
+        self._usual = [_follow(usual, power) for usual, power in zip(self._usual, powers, strict=True)]
+        return is_steady

@@ -35,6 +35,7 @@ from holovoice.runtime._live import LiveSession
 from holovoice.trace._events import now_us
 
 QUIET_S = 15
+LONGEST_BUSY_US = 500
 CLOCK_REQUEST_S, FIRST_CLOCK_REQUESTS = 1.0, 8  # the first few come twenty times as often
 OPEN_CLOCK_REQUESTS = 16
 RECEIVE_BUFFER = 256 * 1024  # small, so that a client's own pings do not wait behind minutes of audio
@@ -48,6 +49,7 @@ class Connection:
         self._outbox: asyncio.Queue[tuple[Outgoing, str | bytes]] = asyncio.Queue()
         self._clock_requests: dict[int, int] = {}  # when each was sent
         self._unread = 0
+        self._waiting_since: float | None = None  # for a message
         socket.transport.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER)
         self._messages = Allowance(LIMITS.messages_per_second, LIMITS.messages_per_second)
         self._requests = Allowance(LIMITS.requests_per_second, LIMITS.request_burst)
@@ -67,36 +69,45 @@ class Connection:
         name, reply_audio = self._live.session.name, AudioFormat(self._engine.shared.reply_rate, 1, "s16le")
         self._enqueue(Welcome(protocol.VERSION, name, reply_audio, self._engine.provider, LIMITS))
         log.info("Session %s began, from %s", name, self._socket.remote_address[0])
-        tasks = [asyncio.create_task(self._write()), asyncio.create_task(self._measure_clock())]
+        tasks = [asyncio.create_task(each()) for each in (self._write, self._measure_clock, self._watch)]
+        busy_us = 0
         try:
             with closing(self._live), suppress(ConnectionClosed):
-                while (data := await self._receive()) is not None:
-                    arrived = now_us()
+                while True:
+                    self._waiting_since = time.perf_counter()
+                    data = await self._socket.recv()
+                    arrived, self._waiting_since = now_us(), None
                     while not self._messages.take(time.perf_counter()):
                         await asyncio.sleep(0.01)
                     try:
                         await self._handle(data, arrived)
                     except Refusal as refusal:
-                        self._live.session.emit(Error(refusal.code, str(refusal)))
-                    await asyncio.sleep(0)  # messages that are already here would otherwise starve the ticks
+                        with self._live.step() as session:
+                            session.emit(Error(refusal.code, str(refusal)))
+                    if (busy_us := busy_us + now_us() - arrived) > LONGEST_BUSY_US:
+                        busy_us = await asyncio.sleep(0, 0)  # messages that are here already would starve the ticks
         finally:
             for task in tasks:
                 task.cancel()
             log.info("Session %s ended, with %d samples lost", name, self._live.session.lost_samples)
 
-    async def _receive(self) -> str | bytes | None:
-        """Any message is a sign of life. None means that the client sends nothing and answers no ping."""
-        while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(QUIET_S):
-                    return await self._socket.recv()
-            try:
-                async with asyncio.timeout(QUIET_S):
-                    pong = await self._socket.ping()
-                    await asyncio.shield(pong)
-            except TimeoutError:
-                self._socket.transport.abort()
-                return None
+    async def _watch(self) -> None:
+        """Drop a client that sends nothing and answers no ping. Any message is a sign of life."""
+        with suppress(ConnectionClosed):
+            while True:
+                since = self._waiting_since
+                quiet_s = 0 if since is None else time.perf_counter() - since
+                if quiet_s < QUIET_S:
+                    await asyncio.sleep(QUIET_S - quiet_s)
+                    continue
+                try:
+                    async with asyncio.timeout(QUIET_S):
+                        await asyncio.shield(await self._socket.ping())
+                    await asyncio.sleep(QUIET_S)
+                except TimeoutError:
+                    if self._waiting_since == since:
+                        self._socket.transport.abort()
+                        return
 
     async def _handle(self, data: str | bytes, arrived: int) -> None:
         round_trip_us = round(self._socket.latency * 1e6)

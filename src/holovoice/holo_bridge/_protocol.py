@@ -166,7 +166,7 @@ def decode_audio(data: bytes, audio: AudioFormat) -> Audio:
         raise Refusal("bad_audio", f"{len(data)} bytes are not a 16-byte header and whole samples of {width} bytes")
     body = memoryview(data)[UPLINK.size :]
     samples = from_pcm(body) if audio.format == "s16le" else np.frombuffer(body, "<f4")
-    if not np.isfinite(samples).all():
+    if audio.format == "f32le" and not np.isfinite(samples).all():
         raise Refusal("bad_audio", "the audio holds a NaN or an infinity")
     index, time_us = UPLINK.unpack_from(data)
     return Audio(index, time_us, samples.reshape(-1, audio.channels))

@@ -63,7 +63,7 @@ async def serving(settings: Settings, vocabulary: Vocabulary, handlers: Handlers
             max_queue=4,
             open_timeout=RESPONSE_TIMEOUT_S,
             ping_interval=PING_INTERVAL_S,
-            ping_timeout=None,  # a pong waits behind audio that is being slowed; see Connection._receive
+            ping_timeout=None,  # a pong waits behind audio that is being slowed; see Connection._watch
             close_timeout=2,
             logger=_library_log,
             start_serving=False,

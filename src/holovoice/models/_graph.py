@@ -32,8 +32,8 @@ def integers(*values: int) -> NDArray[np.int64]:
 
 
 class Graph:
-    def __init__(self) -> None:
-        self._graph = onnx.GraphProto(name="holovoice")
+    def __init__(self, prefix: str = "") -> None:
+        self._graph, self._prefix = onnx.GraphProto(name="holovoice"), prefix
 
     def input(self, name: str, shape: Shape) -> str:
         self._graph.input.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
@@ -48,7 +48,7 @@ class Graph:
 
     def ops(self, kind: str, count: int, *operands: Operand, **attributes: Any) -> list[str]:
         """Add a node with `count` results."""
-        results = [f"{kind}_{len(self._graph.node)}_{i}" for i in range(count)]
+        results = [f"{self._prefix}{kind}_{len(self._graph.node)}_{i}" for i in range(count)]
         self._graph.node.append(helper.make_node(kind, list(map(self._name, operands)), results, **attributes))
         return results
 
@@ -62,6 +62,11 @@ class Graph:
             y = self.op("MatMul", x, weight)
         return y if bias is None else self.op("Add", y, bias)
 
+    def as_part(self, value: str, name: str) -> onnx.GraphProto:
+        """For splicing into another graph, in which this value has that name."""
+        self._graph.node.append(helper.make_node("Identity", [value], [name]))
+        return self._graph
+
     def save(self, path: Path) -> None:
         model = helper.make_model(self._graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
         onnx.save(model, path)
@@ -69,6 +74,6 @@ class Graph:
     def _name(self, operand: Operand) -> str:
         if isinstance(operand, str):
             return operand
-        name = f"constant_{len(self._graph.initializer)}"
+        name = f"{self._prefix}constant_{len(self._graph.initializer)}"
         self._graph.initializer.append(numpy_helper.from_array(np.ascontiguousarray(operand), name))
         return name

@@ -33,6 +33,15 @@ def preferred_provider() -> str:
     return DIRECTML if DIRECTML in onnxruntime.get_available_providers() else CPU
 
 
+def simplify(model: bytes, path: Path) -> None:
+    """Save a graph with its constants folded, so that each start need not fold them. It stays plain ONNX."""
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(path)
+    onnxruntime.InferenceSession(model, options, [CPU])
+
+
 class Network:
     """One graph, on the provider asked for while that works, and otherwise on the CPU."""
 
@@ -44,6 +53,7 @@ class Network:
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             self._leave(provider, error)
         self.inputs: list[str] = [each.name for each in self._session.get_inputs()]
+        self.outputs: list[str] = [each.name for each in self._session.get_outputs()]
 
     @property
     def provider(self) -> str:

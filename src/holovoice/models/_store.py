@@ -15,7 +15,7 @@ WHISPER_NAMES = ("tiny", "base", "small")
 DEFAULT_WHISPER = "base"
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 
-BUILD_FORMAT = 1  # raised whenever built files change, so that older ones are built again
+BUILD_FORMAT = 2  # raised whenever built files change, so that older ones are built again
 
 _WHISPER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _VOICE_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")

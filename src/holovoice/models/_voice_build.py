@@ -1,13 +1,16 @@
-"""Split a Piper voice where its vocoder begins, so that the vocoder can run in chunks."""
+"""Split a Piper voice in three, so that the first sound needs only the beginning of the flow and of the vocoder."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 import onnx
 from onnx.utils import Extractor
 
 from holovoice._errors import HoloVoiceError
-from holovoice.models._voice_spec import CONFIG_FILE, FRONT_FILE, VOCODER_FILE, read_voice_config
+from holovoice.models._convolutions import quantize_convolutions
+from holovoice.models._runtime import simplify
+from holovoice.models._voice_spec import CONFIG_FILE, FLOW_FILE, FRONT_FILE, VOCODER_FILE, read_voice_config
 
 
 def build_voice(source: Path, target: Path) -> None:
@@ -17,19 +20,40 @@ def build_voice(source: Path, target: Path) -> None:
         read_voice_config(target)
         model = onnx.load(source)
         graph = model.graph
-        vocoder = [node for node in graph.node if node.name.startswith("/dec/")]
-        inside = {name for node in vocoder for name in node.output} | {each.name for each in graph.initializer}
-        # The latent frames and, in a voice with several speakers, the speaker's embedding.
-        seam = list(dict.fromkeys(name for node in vocoder for name in node.input if name and name not in inside))
-        if not seam:
-            raise ValueError("it has no vocoder")
+        # The latent frames and their mask, and in a voice with several speakers, the speaker's embedding.
+        before_flow, before_vocoder = _seam(graph, "/flow/"), _seam(graph, "/dec/")
+        if not (before_flow and before_vocoder):
+            raise ValueError("it has no flow, or no vocoder")
     except OSError:
         raise
     except Exception as error:  # JSON, protobuf and msgspec each have their own
         raise HoloVoiceError(f"{source} is not a usable Piper voice: {error}") from error
     graph.value_info.extend(
-        onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [1, None, None]) for name in seam
+        onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [1, None, None])
+        for name in dict.fromkeys(before_flow + before_vocoder)
     )
     extractor = Extractor(model)
-    onnx.save(extractor.extract_model([each.name for each in graph.input], seam), target / FRONT_FILE)
-    onnx.save(extractor.extract_model(seam, [graph.output[0].name]), target / VOCODER_FILE)
+    for file, inputs, outputs in (
+        (FRONT_FILE, [each.name for each in graph.input], before_flow),
+        (FLOW_FILE, before_flow, [name for name in before_vocoder if name not in before_flow]),
+        (VOCODER_FILE, before_vocoder, [graph.output[0].name]),
+    ):
+        part = extractor.extract_model(inputs, outputs)
+        quantize_convolutions(part.graph, ("/enc_p/encoder/ffn", "/flow/"))  # durations and the waveform stay exact
+        simplify(part.SerializeToString(), target / file)
+
+
+def _seam(graph: onnx.GraphProto, prefix: str) -> list[str]:
+    """What flows from the graph's inputs into the nodes with this prefix, or into any that come after them."""
+    varying = _downstream(graph, (each.name for each in graph.input))
+    inside = _downstream(graph, (name for node in graph.node if node.name.startswith(prefix) for name in node.output))
+    taken = (name for node in graph.node if inside.intersection(node.output) for name in node.input)
+    return list(dict.fromkeys(name for name in taken if name in varying and name not in inside))
+
+
+def _downstream(graph: onnx.GraphProto, names: Iterable[str]) -> set[str]:
+    reached = set(names)
+    for node in graph.node:  # they are in the order in which they run
+        if reached.intersection(node.input):
+            reached.update(filter(None, node.output))
+    return reached

@@ -7,6 +7,7 @@ import msgspec
 
 CONFIG_FILE = "voice.json"
 FRONT_FILE = "front.onnx"
+FLOW_FILE = "flow.onnx"
 VOCODER_FILE = "vocoder.onnx"
 
 

@@ -44,10 +44,12 @@ class LiveSession:
         self._is_remote = is_remote
         self.clock = FrameClock(time.perf_counter_ns(), frame_rate)
         self._engine, self._on_events, self._local_renderer = engine, on_events, local_renderer
+        self._has_budget = local_renderer or engine.settings.frame_budget is not None
         self._progress = asyncio.Event()
         self._is_open = True
         self._loop = asyncio.get_running_loop()
         self._metronome = Metronome(self.clock, lambda due_ns: self._loop.call_soon_threadsafe(self._tick, due_ns))
+        self._dispatch()
 
     def close(self) -> None:
         self._is_open = False
@@ -63,12 +65,13 @@ class LiveSession:
         packet = packet or self.tracer.packet(time_us + round(len(samples) * 1e6 / rate), now_us())
         size = int(PIECE_S * rate)
         for first in range(0, len(samples), size):
+            if first:
+                await asyncio.sleep(0)
             while self.session.is_behind:
                 self._progress.clear()
                 await self._progress.wait()
             with self.step(packet) as session:
                 session.hear(samples[first : first + size], index + first, time_us + round(first * 1e6 / rate))
-            await asyncio.sleep(0)
 
     @contextmanager
     def step(self, packet: Packet | None = None, output_of: int = 0) -> Iterator[Session]:
@@ -81,6 +84,8 @@ class LiveSession:
     def _dispatch(self) -> None:
         """Start the session's new jobs now, since waiting for a tick would cost up to a frame."""
         self._engine.dispatch(self.session.desk, self._receive)
+        if self._is_open:
+            self._metronome.want(self._has_budget or self.session.needs_ticks or self.tracer.has_open_turns)
 
     def _receive(self, output: Output) -> None:
         with self.step(output_of=output.job) as session:

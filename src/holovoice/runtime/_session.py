@@ -57,6 +57,10 @@ class Session:
         return self._turns.is_idle
 
     @property
+    def needs_ticks(self) -> bool:
+        return bool(self._events) or not (self._turns.is_idle and self.replies.is_idle)
+
+    @property
     def awaited_job(self) -> int | None:
         return self._turns.awaited_job
 
@@ -77,6 +81,7 @@ class Session:
         """Take text as if it had been spoken."""
         self._utterances += 1
         self._observer.began(self._utterances, typed=True)
+        self._front_end.flush()
         ring = self._front_end.ring
         if match := self._shared.vocabulary.match(text):
             self._fire(self._utterances, text, match, 1.0, ring.written, ring.written)
@@ -103,6 +108,7 @@ class Session:
 
     def _fill(self, missing: int, next_time_us: int) -> None:
         self.lost_samples += missing
+        self._front_end.flush()
         ring, count = self._front_end.ring, min(missing, int(LONGEST_FILL_S * self.rate))
         start = ring.written
         silence = np.zeros((count, self._channels), np.float32)

@@ -191,7 +191,8 @@ class Turns:
     def _follow_silence(self, utterance: Utterance) -> None:
         if self._at_silence is None and utterance.silent < (GIVE_UP if self._is_chatter else TRY_AT_SILENCE):
             return
-        attempt = self._at_silence = self._at_silence or self._try(utterance)
+        attempt = self._at_silence or self._settled_at_fade(utterance) or self._try(utterance)
+        self._at_silence = None if attempt is self._at_fade else attempt
         if utterance.silent < COMMIT_AT_SILENCE or utterance.now - utterance.voice_start < SHORTEST_TURN:
             return
         if self._must_wait_for(attempt):
@@ -205,6 +206,13 @@ class Turns:
             trails = self._committed and utterance.onset < self._committed.now + TRAILING
             is_nothing = refusal.reason == "no_speech" or attempt.recognition.is_aside
             self._end(utterance, Ignored() if trails and is_nothing else refusal, attempt.job)
+
+    def _settled_at_fade(self, utterance: Utterance) -> _Attempt | None:
+        """A sure command needs no second try, unless the VAD went on hearing a voice too faint to count as loud."""
+        attempt = self._at_fade
+        is_awaited = utterance.quiet >= COMMIT_AT_FADE and utterance.now - utterance.voice_start >= SHORTEST_TURN
+        is_whole = attempt and is_awaited and not self._is_chatter and utterance.last_speech <= attempt.stop + VAD_LAG
+        return attempt if attempt and is_whole and attempt.fires(SURE) else None
 
     def _try(self, utterance: Utterance) -> _Attempt:
         def receive(output: Output) -> None:

@@ -11,6 +11,7 @@ MARGIN_NS = 2_000_000  # covers a tick's own lateness and work
 
 _SHORTEST_TICK_NS, _LONGEST_TICK_NS = 1e9 / 240, 1e9 / 24
 _PERIOD_REPORTS, _PHASE_REPORTS, _OFFSET_REPORTS = 16, 5, 120
+_FIT_EVERY, _STEADY_NS = 8, 200_000  # frames that keep this closely to the grid need not each be fitted
 
 
 class _Grid(NamedTuple):
@@ -26,6 +27,7 @@ class FrameClock:
         self._grid = _Grid(0, now_ns, 1e9 / (frame_rate or DEFAULT_FRAME_RATE))  # replaced whole: a thread reads it
         self._reports: deque[tuple[int, int]] = deque(maxlen=_PERIOD_REPORTS)
         self._offsets: deque[int] = deque(maxlen=_OFFSET_REPORTS)
+        self._fitted = 0, 0
 
     @property
     def tick_period_ns(self) -> float:
@@ -42,6 +44,9 @@ class FrameClock:
             self._offsets.clear()
         self._reports.append((frame, began_ns))
         self._offsets.append(arrived_ns - began_ns)
+        if len(self._reports) == _PERIOD_REPORTS and self._is_on_grid(frame, began_ns):
+            return
+        self._fitted = frame, began_ns
         period_ns = self._grid.period_ns
         if steps := [(b[1] - a[1]) / (b[0] - a[0]) for a, b in pairwise(self._reports)]:
             # The median ignores a dropped frame; the mean of what is near it cancels jitter.
@@ -52,6 +57,11 @@ class FrameClock:
         # The quickest report shows the clocks' offset plus the trip here. An event must also make the trip back.
         due_ns = began_ns + min(self._offsets) + wobble_ns - min(round_trip_ns, period_ns / 2)
         self._grid = _Grid(frame, due_ns, period_ns)
+
+    def _is_on_grid(self, frame: int, began_ns: int) -> bool:
+        fitted, fitted_ns = self._fitted
+        error_ns = began_ns - fitted_ns - (frame - fitted) * self._grid.period_ns
+        return frame - fitted < _FIT_EVERY and abs(error_ns) < _STEADY_NS
 
     def next_tick_ns(self, after_ns: int) -> int:
         first_ns, period_ns = round(self._grid.due_ns) - MARGIN_NS, round(self.tick_period_ns)

@@ -16,6 +16,9 @@ from holovoice.sync._scheduler import Output, Slice
 
 RETRY_S = 2.0
 
+# A decoder step reads all its weights, and misses the TLB less with these.
+_HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+
 # In a group of its own, so that Ctrl-C reaches only the parent, which then closes the pipe.
 _DETACHED: dict[str, Any] = {"start_new_session": True}
 if sys.platform == "win32":
@@ -67,7 +70,7 @@ class Worker:
             *(sys.executable, "-P", "-m", self._module),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # its idle threads would spin
+            env={**_HUGE_PAGES, **os.environ, "OPENBLAS_NUM_THREADS": "1"},  # its idle threads would spin
             **_DETACHED,
         )
         self._write(self._setup)

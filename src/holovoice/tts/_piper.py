@@ -1,6 +1,7 @@
 """A Piper voice, spoken in chunks."""
 
 from collections.abc import Iterator
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,15 @@ from numpy.typing import NDArray
 
 from holovoice._arrays import Floats
 from holovoice.models._runtime import Network
-from holovoice.models._voice_spec import FRONT_FILE, VOCODER_FILE, read_voice_config
+from holovoice.models._voice_spec import FLOW_FILE, FRONT_FILE, VOCODER_FILE, read_voice_config
 from holovoice.tts._phonemes import phonemes
 
-CHUNK_FRAMES = 24  # about a quarter of a second
+# A frame is about 12 ms. Each chunk lasts long enough for the next to be made.
+FIRST_CHUNK_FRAMES, CHUNK_FRAMES = (8, 14), 24
+FLOW_FRAMES, FLOW_CONTEXT_FRAMES = 128, 16
 CONTEXT_FRAMES = 12  # on each side of a chunk: the vocoder's reach, so that chunks join with no seam
+
+_NO_SOUND: Floats = np.zeros(0, np.float32)
 
 
 class PiperVoice:
@@ -23,6 +28,7 @@ class PiperVoice:
         self.rate = self._config.audio.sample_rate
         phonemes("", self._config.espeak.voice)  # fails now, rather than on the first reply
         self._front = Network(folder / FRONT_FILE, threads)
+        self._flow = Network(folder / FLOW_FILE, threads)
         self._vocoder = Network(folder / VOCODER_FILE, threads)
         scales, variation = self._config.inference, 0 if steady else 1
         self._scales = np.array(
@@ -42,11 +48,31 @@ class PiperVoice:
             "scales": self._scales,
             "sid": np.zeros(1, np.int64),
         }
-        latent, *speaker = self._front.run({name: inputs[name] for name in self._front.inputs})
-        yield np.zeros(0, np.float32)
-        for start in range(0, latent.shape[2], CHUNK_FRAMES):
-            first = max(0, start - CONTEXT_FRAMES)
-            frames = latent[:, :, first : start + CHUNK_FRAMES + CONTEXT_FRAMES]
-            samples = self._vocoder.run(dict(zip(self._vocoder.inputs, [frames, *speaker], strict=True)))[0].ravel()
-            hop = len(samples) // frames.shape[2]
-            yield samples[(start - first) * hop :][: CHUNK_FRAMES * hop]
+        values = dict(
+            zip(self._front.outputs, self._front.run({n: inputs[n] for n in self._front.inputs}), strict=True)
+        )
+        yield _NO_SOUND
+        length = max(each.shape[2] for each in values.values())
+        latent, start = _NO_SOUND, 0
+        for size in chain(FIRST_CHUNK_FRAMES, repeat(CHUNK_FRAMES)):
+            first, stop = max(0, start - CONTEXT_FRAMES), min(length, start + size + CONTEXT_FRAMES)
+            if (known := latent.shape[-1]) < stop:
+                more = self._flow_over(values, known, max(stop, known + FLOW_FRAMES) if known else stop)
+                latent = np.concatenate([latent, more], axis=2) if known else more
+            frames = _cut({**values, self._flow.outputs[0]: latent}, self._vocoder, first, stop)
+            samples = self._vocoder.run(frames)[0].ravel()
+            hop = len(samples) // (stop - first)
+            yield samples[(start - first) * hop :][: size * hop]
+            if (start := start + size) >= length:
+                return
+
+    def _flow_over(self, values: dict[str, Floats], start: int, stop: int) -> Floats:
+        """Each latent frame is made once, so the vocoder's chunks agree where they overlap."""
+        first = max(0, start - FLOW_CONTEXT_FRAMES)
+        latent = self._flow.run(_cut(values, self._flow, first, stop + FLOW_CONTEXT_FRAMES))[0]
+        return latent[:, :, start - first : stop - first]
+
+
+def _cut(values: dict[str, Floats], network: Network, start: int, stop: int) -> dict[str, Floats]:
+    """A speaker's embedding is one frame long, and stands for all of them."""
+    return {name: each[:, :, start:stop] if (each := values[name]).shape[2] > 1 else each for name in network.inputs}
