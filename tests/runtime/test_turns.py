@@ -10,7 +10,11 @@ from support import commands, recognizer, recording, rejections, replay, speech,
 from holovoice._arrays import RATE
 from holovoice.models._store import DEFAULT_VOICE, voice_model
 from holovoice.runtime._events import Command, Speech
+from holovoice.runtime._handlers import Handlers
+from holovoice.runtime._jobs import Manner, Recognize, prepare
+from holovoice.runtime._replay import Replay
 from holovoice.runtime._session import HISTORY, Session, Shared
+from holovoice.runtime._settings import Settings
 from holovoice.sync._orders import Submit
 from holovoice.sync._scheduler import Output, finish
 from holovoice.tts._piper import PiperVoice
@@ -19,8 +23,8 @@ from holovoice.tts._piper import PiperVoice
 class Driver:
     """Feeds a session in random chunks, and holds each result back for a random number of them."""
 
-    def __init__(self, seed=0, largest_chunk=320, longest_delay=0):
-        self.session = Session("replay", Shared(vocabulary()), RATE, 1)
+    def __init__(self, seed=0, largest_chunk=320, longest_delay=0, manner=None):
+        self.session = Session("replay", Shared(vocabulary(), manner=manner or Manner()), RATE, 1)
         self.rng, self.largest_chunk, self.longest_delay = random.Random(seed), largest_chunk, longest_delay
         self.index, self.jobs, self.events, self.requests = 0, {}, [], []
 
@@ -180,3 +184,30 @@ def test_a_sure_command_that_is_held_is_recognised_once():
     events = driver.hear(recording(0.3, "Move left.", 1.0))
     assert commands(events) == [("Move", {"direction": "left"})]
     assert max(len(each.audio) for each in driver.requests) < (0.32 + 0.1) * RATE + len(speech("Move left."))
+
+
+@pytest.mark.parametrize(("patience", "distance"), [(1, {}), (2.5, {"distance": 10})])
+def test_patience_outlasts_a_longer_pause(patience, distance):
+    events = Driver(manner=Manner(patience)).hear(recording(0.3, "Move left.", 0.7, "Ten centimeters.", 3))
+    assert commands(events) == [("Move", {"direction": "left", **distance})]
+
+
+@pytest.mark.parametrize(("second", "fired"), [("Stop.", [("Word", {"word": "stop"})]), ("Banana.", [])])
+def test_only_a_doubtful_result_is_appealed_and_the_second_model_decides(second, fired):
+    class Appealing(Driver):
+        def output(self, job, request):
+            return super().output(job, Recognize(recording(0.3, second, 0.1)) if request.is_appeal else request)
+
+    driver = Appealing(longest_delay=20, manner=Manner(can_appeal=True))
+    events = driver.hear(recording(0.3, "Next step.", 1.5, "Window.", 1.5))
+    assert commands(events) == [("Next", {}), *fired]
+    assert sum(each.is_appeal for each in driver.requests) == 1
+
+
+def test_a_second_model_is_loaded_and_asked():
+    words = vocabulary()
+    driver = Replay(prepare(Settings(second_opinion="tiny"), words, speaks=False), words, Handlers())
+    asked, recognize = [], driver._models._recognizers[1].recognize
+    driver._models._recognizers[1].recognize = lambda *arguments: asked.append(1) or recognize(*arguments)
+    (rejected,) = rejections(list(driver.stream([recording(0.3, "Window.")[:, None]], RATE, 1)))
+    assert (asked, rejected.text.lower()[:3]) == ([1], "win")

@@ -1,8 +1,12 @@
+import os
 import random
+import sys
 
 import pytest
 
+from holovoice.sync._priority import Background
 from holovoice.sync._scheduler import Output, Pause, Scheduler
+from holovoice.trace._stages import Stage
 
 
 class Bench:
@@ -10,7 +14,12 @@ class Bench:
 
     def __init__(self):
         self.now, self.ran, self.closed = 0, [], []
-        self.scheduler = Scheduler(lambda: self.now)
+        self.slices, self.demoted, self.used_ns = [], [], 0
+        self.scheduler = Scheduler(lambda: self.now, self.slices.append, background=self)
+
+    def run(self, work):
+        self.demoted.append(self.now)
+        return work()
 
     def job(self, key, costs):
         try:
@@ -75,6 +84,38 @@ def test_unused_budget_is_not_saved_up():
     bench.scheduler.add(1, bench.job(1, [1] * 100), 0)
     bench.drain()
     assert (bench.now, bench.scheduler.idle_seconds()) == (5, None)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_only_a_demoted_slice_runs_while_the_renderer_does(seed):
+    rng, bench = random.Random(seed), Bench()
+    budget, costs = rng.randint(5, 90), {Stage.ENCODER: rng.randint(1, 30), Stage.DECODER: rng.randint(20, 150)}
+
+    def job():
+        for stage, cost in costs.items():
+            for _ in range(3):
+                yield stage
+                bench.now += cost
+
+    for key in range(10):
+        bench.scheduler.add(key, job(), 0)
+    for frame in range(0, 200_000, 100):  # each begins with the renderer's work, and its tick comes 12 before it
+        bench.now = max(bench.now, frame - 12)
+        bench.scheduler.grant(budget, frame + 100 - budget)
+        while (idle_s := bench.scheduler.idle_seconds()) is not None and bench.now + idle_s * 1e9 < frame + 88:
+            bench.now += round(idle_s * 1e9)
+            bench.scheduler.run_slice()
+    work = [each for each in bench.slices if each.stage in costs]
+    assert len(work) == 60
+    for each in work:
+        assert each.start_ns % 100 >= 100 - budget
+        assert each.start_ns in bench.demoted or each.end_ns <= each.start_ns // 100 * 100 + 100
+    assert costs[Stage.ENCODER] * 3 > budget or any(each.start_ns not in bench.demoted for each in work)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's scheduling policy")
+def test_background_work_has_the_idle_policy_and_its_caller_does_not():
+    assert Background().run(lambda: os.sched_getscheduler(0)) == os.SCHED_IDLE != os.sched_getscheduler(0)
 
 
 def test_a_pause_lets_others_run_and_a_failure_is_only_its_own():

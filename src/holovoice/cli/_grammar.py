@@ -9,6 +9,8 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "config": {"metavar": "FILE", "help": "a TOML file of settings; flags override it"},
     "commands": {"metavar": "FILE", "help": "the vocabulary (default: a small mixed-reality one)"},
     "model": {"help": "tiny, base, small, or a checkpoint's folder (default: base)"},
+    "second-opinion": {"metavar": "MODEL", "help": "a larger model, such as small, to ask when the first is unsure"},
+    "patience": {"type": float, "metavar": "X", "help": "scales the quiet before a command: 0.5 to 4 (default: 1)"},
     "language": {"metavar": "CODE", "help": "the language spoken (default: the vocabulary's, or en)"},
     "voice": {"help": "a Piper voice's name or .onnx file, 'system', or 'system:NAME'"},
     "threads": {"type": int, "metavar": "N", "help": "threads for inference (default: 1)"},
@@ -37,6 +39,7 @@ _RUN_NUMBERS = (
     ("min-accuracy", "PERCENT", float, None, 0, 100, "fail if fewer turns are right"),
 )
 _RECOGNITION = "config model language threads"
+_SPEAKING = f"{_RECOGNITION} commands voice second-opinion patience"
 _TRACING = "trace trace-words otlp"
 
 
@@ -77,7 +80,7 @@ def _add_trace(trace: argparse.ArgumentParser) -> None:
     dump.add_argument("url", nargs="?", default="ws://127.0.0.1:8765/v1", metavar="URL", help="default: %(default)s")
     dump.add_argument("--output", metavar="FILE", help="default: a name with the time in it")
 
-    flags = f"{_RECOGNITION} commands voice frame-budget trace-words otlp token json"
+    flags = f"{_SPEAKING} frame-budget trace-words otlp token json"
     run = _add(actions, "run", "_trace_run.run", flags, "speak to a server as headsets would, and report")
     sources = "recordings, folders of them, or .jsonl labels (default: the vocabulary's sentences, synthesised)"
     run.add_argument("recordings", nargs="*", metavar="AUDIO", help=sources)
@@ -98,14 +101,13 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"holovoice {version('holovoice')}")
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
-    speaking = f"{_RECOGNITION} commands voice"
-    demo = _add(verbs, "demo", "_demo.demo", f"{speaking} {_TRACING} output-device", "speak a few commands to itself")
+    demo = _add(verbs, "demo", "_demo.demo", f"{_SPEAKING} {_TRACING} output-device", "speak a few commands to itself")
     demo.add_argument("--output", metavar="DIR", help="save the replies here instead of playing them")
-    serving = f"{speaking} {_TRACING} frame-budget host port token"
+    serving = f"{_SPEAKING} {_TRACING} frame-budget host port token"
     _add(verbs, "serve", "_serve.serve", serving, "serve headsets over WebSocket")
-    listening = f"{speaking} {_TRACING} frame-budget device output-device headphones"
+    listening = f"{_SPEAKING} {_TRACING} frame-budget device output-device headphones"
     _add(verbs, "listen", "_listen.listen", listening, "use this computer's microphone and speakers")
-    replay = _add(verbs, "replay", "_recordings.replay", f"{speaking} json", "find the commands in recordings")
+    replay = _add(verbs, "replay", "_recordings.replay", f"{_SPEAKING} json", "find the commands in recordings")
     replay.add_argument("--replies", metavar="DIR", help="synthesise the replies, and save them here")
     transcribe = _add(verbs, "transcribe", "_recordings.transcribe", f"{_RECOGNITION} json", "write out recordings")
     for verb in (replay, transcribe):
@@ -121,10 +123,12 @@ def make_parser() -> argparse.ArgumentParser:
     models = _add(verbs, "models", "_models.show", "", "list, prepare or remove models")
     actions = models.add_subparsers(metavar="ACTION")
     _add(actions, "list", "_models.show", "", "list the models in the cache")
-    prepare = _add(actions, "prepare", "_models.prepare", "config model voice", "download and build models")
+    prepare = _add(
+        actions, "prepare", "_models.prepare", "config model second-opinion voice", "download and build models"
+    )
     prepare.add_argument("names", nargs="*", metavar="NAME", help="default: the model and the voice in use")
     remove = _add(actions, "remove", "_models.remove", "", "delete models from the cache")
     remove.add_argument("names", nargs="+", metavar="NAME")
     _add_trace(verbs.add_parser("trace", help="find out where the time goes"))
-    _add(verbs, "doctor", "_doctor.doctor", f"{speaking} device output-device", "show what this machine can do")
+    _add(verbs, "doctor", "_doctor.doctor", f"{_SPEAKING} device output-device", "show what this machine can do")
     return parser

@@ -29,7 +29,7 @@ def show(args: argparse.Namespace) -> None:
 
 def prepare(args: argparse.Namespace) -> None:
     settings = settings_from(args)
-    for name in args.names or [settings.model, settings.voice or DEFAULT_VOICE]:
+    for name in args.names or filter(None, [settings.model, settings.second_opinion, settings.voice or DEFAULT_VOICE]):
         if system_voice_name(name) is None:
             print(f"{name} is ready in {any_model(name).prepare()}")
 

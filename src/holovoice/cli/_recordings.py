@@ -56,7 +56,7 @@ def replay(args: argparse.Namespace) -> int:
 def transcribe(args: argparse.Namespace) -> int:
     settings = settings_from(args)
     language = settings.language or "en"
-    recognizer = Recognizer(Whisper(prepare_whisper(settings, language), settings.threads, preferred_provider()))
+    recognizer = Recognizer(Whisper(prepare_whisper(settings.model, language), settings.threads, preferred_provider()))
 
     def run(file: str) -> None:
         segments: list[_transcribe.Segment] = []

@@ -37,12 +37,14 @@ class Client:
         frame_rate: float | None = None,
         token: str | None = None,
         label: str | None = None,
+        local_renderer: bool = False,
         clock: Callable[[], int] = now_us,
     ) -> None:
         self._address, self._clock = Address.parse(address), clock
         self._rate, self._width, self._index = rate, 2 * channels, 0
         audio = {"rate": rate, "channels": channels, "format": "s16le"}
         self._hello = {"protocol": VERSION, "audio": audio, "frame_rate": frame_rate, "token": token, "label": label}
+        self._hello["local_renderer"] = local_renderer
         self._events: asyncio.Queue[Event | None] = asyncio.Queue(_UNREAD_EVENTS)
         self._reader: asyncio.Task[None] | None = None
 
@@ -87,9 +89,9 @@ class Client:
         header, self._index = UPLINK.pack(self._index, round(time_us)), self._index + count
         await self._transmit(header + pcm)
 
-    async def send_frame(self, frame: int, *, time_us: int | None = None) -> None:
-        """Say that this frame's update began."""
-        await self._send("frame", frame=frame, time_us=self._time(time_us))
+    async def send_frame(self, frame: int, *, time_us: int | None = None, work_us: int | None = None) -> None:
+        """Say that this frame's update began, and how long the frame before it kept the CPU busy."""
+        await self._send("frame", frame=frame, time_us=self._time(time_us), work_us=work_us)
 
     async def send_text(self, text: str) -> None:
         """Have a text treated as if it had been spoken."""

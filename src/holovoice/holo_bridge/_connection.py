@@ -118,9 +118,8 @@ class Connection:
             await self._live.hear(audio.samples, audio.index, audio.time_us, packet)
             return
         match message := protocol.decode_json(data):
-            case Frame(frame, time_us):
-                self._live.clock.report(frame, round(time_us), arrived * 1000, round_trip_us * 1000)
-                self._tracer.note_frame(frame, round(time_us))
+            case Frame(frame, time_us, work_us):
+                self._live.note_frame(frame, round(time_us), _whole(work_us), arrived, round_trip_us)
             case Clock(request, time_us, received_us):
                 if (sent := self._clock_requests.pop(request, None)) is not None:
                     received_us = time_us if received_us is None else received_us

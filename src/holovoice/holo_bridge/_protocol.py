@@ -70,6 +70,7 @@ class Hello(_Message, frozen=True, tag="hello"):
 class Frame(_Message, frozen=True, tag="frame"):
     frame: _Number
     time_us: _Time
+    work_us: Annotated[float, msgspec.Meta(ge=0, le=2**53)] | None = None
 
 
 class Clock(_Message, frozen=True, tag="clock"):

@@ -20,6 +20,7 @@ from holovoice.runtime._engine import Engine, running_engine
 from holovoice.runtime._events import Error
 from holovoice.runtime._handlers import Handlers
 from holovoice.runtime._settings import Settings
+from holovoice.sync._priority import favour_thread
 
 HELLO_TIMEOUT_S = 10
 RESPONSE_TIMEOUT_S = 60  # for the handshake, and so for a dump to be downloaded
@@ -39,6 +40,7 @@ def serve_forever(settings: Settings, vocabulary: Vocabulary, handlers: Handlers
             print(f"Listening on {address}", flush=True)
             await asyncio.Event().wait()
 
+    favour_thread()  # the ticks run on this one
     with suppress(KeyboardInterrupt):
         asyncio.run(run())
 

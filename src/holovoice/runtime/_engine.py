@@ -16,6 +16,7 @@ from holovoice.runtime._session import Shared
 from holovoice.runtime._settings import Settings
 from holovoice.runtime._tracer import Tracing
 from holovoice.sync._orders import Grant, Submit
+from holovoice.sync._priority import keep_pace
 from holovoice.sync._scheduler import Output, Slice
 from holovoice.sync._worker import Worker
 from holovoice.trace._recorder import Recorder
@@ -31,7 +32,7 @@ class Engine:
     tracing: Tracing
 
     def __init__(self, settings: Settings, setup: Setup, handlers: Handlers) -> None:
-        self.settings, self.handlers = settings, handlers
+        self.settings, self.handlers, self._manner = settings, handlers, setup.manner
         self.worker = Worker(WORKER_MODULE, setup, self._route, self._note_slice)
         self.recorder: Recorder | None = None
         self._receivers: dict[int, Callable[[Output], None]] = {}
@@ -42,7 +43,7 @@ class Engine:
         self.provider = capabilities.provider
         self.recorder = open_recorder(self.settings, vocabulary, self.provider)
         self.tracing = Tracing(self.recorder.record, self.settings.trace_words)
-        self.shared = Shared(vocabulary, capabilities.reply_rate, self.handlers.by_intent)
+        self.shared = Shared(vocabulary, capabilities.reply_rate, self.handlers.by_intent, manner=self._manner)
         desk = Desk()
         replies = vocabulary.likely_replies(PREPARED_REPLIES)
         for clause in list(dict.fromkeys(each for reply in replies for each in clauses(reply)))[:PREPARED_REPLIES]:
@@ -57,12 +58,12 @@ class Engine:
                 self._receivers.pop(order.job, None)
             self.worker.send(order)
 
-    def grant(self, session: object, budget_ns: int) -> None:
+    def grant(self, session: object, grant: Grant) -> None:
         """The cores are shared, so only one session's ticks grant: the first that has a budget."""
         if session not in self._pacers:
             self._pacers.append(session)
         if session is self._pacers[0]:
-            self.worker.send(Grant(budget_ns))
+            self.worker.send(grant)
 
     def leave(self, session: object) -> None:
         if session in self._pacers:
@@ -80,6 +81,7 @@ class Engine:
 @asynccontextmanager
 async def running_engine(settings: Settings, vocabulary: Vocabulary, handlers: Handlers) -> AsyncIterator[Engine]:
     check_sinks(settings)
+    keep_pace()
     engine = Engine(settings, await _in_background(lambda: prepare(settings, vocabulary)), handlers)
     try:
         await engine.start(vocabulary)

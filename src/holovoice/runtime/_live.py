@@ -13,15 +13,16 @@ from holovoice.runtime._events import Command, Event
 from holovoice.runtime._handlers import Outcome
 from holovoice.runtime._session import Session
 from holovoice.runtime._tracer import Tracer
+from holovoice.sync._frame_budget import FrameBudget
 from holovoice.sync._frame_clock import MARGIN_NS, FrameClock
 from holovoice.sync._metronome import Metronome
+from holovoice.sync._orders import Grant
 from holovoice.sync._scheduler import Output
 from holovoice.trace._causes import Packet
 from holovoice.trace._events import now_us
 from holovoice.trace._turn import FrameGrid
 
 PIECE_S = 0.1  # of audio analysed before other sessions and ticks get a turn
-RENDERER_SHARE = 0.5  # of each frame, left to a renderer on this machine
 
 
 class LiveSession:
@@ -43,8 +44,9 @@ class LiveSession:
         self.session = Session(name, engine.shared, rate, channels, self.tracer)
         self._is_remote = is_remote
         self.clock = FrameClock(time.perf_counter_ns(), frame_rate)
-        self._engine, self._on_events, self._local_renderer = engine, on_events, local_renderer
-        self._has_budget = local_renderer or engine.settings.frame_budget is not None
+        self._engine, self._on_events = engine, on_events
+        most_ns = round(engine.settings.frame_budget * 1e6) if engine.settings.frame_budget else None
+        self._budget = FrameBudget(most_ns) if local_renderer or most_ns else None
         self._progress = asyncio.Event()
         self._is_open = True
         self._loop = asyncio.get_running_loop()
@@ -73,6 +75,12 @@ class LiveSession:
             with self.step(packet) as session:
                 session.hear(samples[first : first + size], index + first, time_us + round(first * 1e6 / rate))
 
+    def note_frame(self, frame: int, time_us: int, work_us: int | None, arrived_us: int, round_trip_us: int) -> None:
+        self.clock.report(frame, time_us, arrived_us * 1000, round_trip_us * 1000)
+        self.tracer.note_frame(frame, time_us)
+        if self._budget:
+            self._budget.report(frame, time_us * 1000, work_us and work_us * 1000, self.clock.period_ns)
+
     @contextmanager
     def step(self, packet: Packet | None = None, output_of: int = 0) -> Iterator[Session]:
         """Surround a call into the session, so that it is traced and its jobs are started."""
@@ -85,7 +93,7 @@ class LiveSession:
         """Start the session's new jobs now, since waiting for a tick would cost up to a frame."""
         self._engine.dispatch(self.session.desk, self._receive)
         if self._is_open:
-            self._metronome.want(self._has_budget or self.session.needs_ticks or self.tracer.has_open_turns)
+            self._metronome.want(bool(self._budget) or self.session.needs_ticks or self.tracer.has_open_turns)
 
     def _receive(self, output: Output) -> None:
         with self.step(output_of=output.job) as session:
@@ -96,7 +104,7 @@ class LiveSession:
         if not self._is_open:
             return
         self.tracer.begin_tick(due_ns // 1000)
-        budget_ns = self._grant()
+        budget_ns = self._grant(due_ns)
         now_ns = time.perf_counter_ns()
         grid = FrameGrid(self.clock.next_frame(now_ns), (due_ns + MARGIN_NS) // 1000, self.clock.period_ns / 1000)
         if events := self.session.tick(grid.frame, now_ns / 1e9):
@@ -115,14 +123,13 @@ class LiveSession:
     def _settle(self) -> None:
         self.tracer.settle(is_speaking=not self.session.replies.is_idle)
 
-    def _grant(self) -> int:
-        if (budget_ms := self._engine.settings.frame_budget) is not None:
-            budget_ns = int(budget_ms * 1e6)
-        elif self._local_renderer:
-            budget_ns = int(self.clock.tick_period_ns * (1 - RENDERER_SHARE))
-        else:
-            return int(self.clock.tick_period_ns)
-        self._engine.grant(self, budget_ns)
+    def _grant(self, due_ns: int) -> int:
+        """The renderer works at the start of its frame, so the budget is the end."""
+        period_ns = round(self.clock.tick_period_ns)
+        if not self._budget:
+            return period_ns
+        budget_ns = self._budget.allowed_ns(period_ns)
+        self._engine.grant(self, Grant(budget_ns, due_ns + MARGIN_NS + period_ns - budget_ns))
         return budget_ns
 
     def _answer(self, command: Command, outcome: asyncio.Future[Outcome]) -> None:

@@ -12,6 +12,7 @@ from holovoice.audio._front_end import FrontEnd
 from holovoice.commands._vocabulary import Match, Vocabulary
 from holovoice.runtime._desk import Desk
 from holovoice.runtime._events import Command, Error, Event, Rejected, Speech
+from holovoice.runtime._jobs import Manner
 from holovoice.runtime._observer import Observer
 from holovoice.runtime._replies import Replies
 from holovoice.runtime._turns import LONGEST_TURN, Accepted, Began, Ended, Likely, Refused, Step, Tried, Turns
@@ -32,6 +33,7 @@ class Shared:
     reply_rate: int = 0
     handled: Container[str] = ()  # intents whose reply waits for a handler
     speech: SpeechCache = field(default_factory=SpeechCache)
+    manner: Manner = field(default_factory=Manner)
 
 
 class Session:
@@ -44,7 +46,7 @@ class Session:
         self._events: list[Event] = []
         self._front_end = FrontEnd(rate, channels, HISTORY)
         self._continuity = Continuity(rate)
-        self._turns = Turns(self._front_end.ring, self.desk, self._on_step)
+        self._turns = Turns(self._front_end.ring, self.desk, self._on_step, shared.manner)
         self.replies = Replies(self.desk, shared.speech, shared.reply_rate, self.emit, self._observer)
         self._utterances = self._spoken = 0
 

@@ -21,6 +21,8 @@ _Text = Annotated[str, msgspec.Meta(min_length=1)]
 class Settings(msgspec.Struct, frozen=True):
     commands: _Text | None = None
     model: _Text = DEFAULT_WHISPER
+    second_opinion: _Text | None = None
+    patience: Annotated[float, msgspec.Meta(ge=0.5, le=4)] = 1.0
     language: _Text | None = None
     voice: _Text | None = None
     threads: Annotated[int, msgspec.Meta(ge=1, le=64)] = 1
@@ -82,7 +84,7 @@ def _read(path: Path) -> dict[str, Any]:
             match = re.search(rf"^[ \t\[\"']*{re.escape(written)}\b", text, re.MULTILINE)
             line = text.count("\n", 0, match.start() if match else 0) + 1
             raise HoloVoiceError(f"{path}:{line}: {error}") from None
-    for key in values.keys() & {"commands", "trace", "model", "voice"}:
+    for key in values.keys() & {"commands", "trace", "model", "second_opinion", "voice"}:
         beside = path.parent / Path(values[key]).expanduser()
         if key in ("commands", "trace") or beside.exists():  # a model or voice may be a name
             values[key] = str(beside)

@@ -14,7 +14,7 @@ from holovoice.audio._front_end import HOP, Hop
 from holovoice.audio._ring import RingBuffer
 from holovoice.audio._vad import SPEECH
 from holovoice.runtime._desk import Desk, Priority
-from holovoice.runtime._jobs import Recognize
+from holovoice.runtime._jobs import Manner, Recognize
 from holovoice.runtime._utterance import PRE_ROLL, VAD_LAG, Utterance
 from holovoice.sync._scheduler import Output
 
@@ -33,6 +33,7 @@ GIVE_UP_UNFINISHED = samples_in(960)  # the wearer is looking for the part's nam
 
 LONGEST_TURN = samples_in(15_000)
 LONG_ENOUGH_TO_JUDGE = samples_in(2_000)
+BRIEF = samples_in(1_000)  # a word or two
 SHORTEST_WORD = samples_in(120)  # a shorter hole in the quiet after speech can hide nothing
 CLEAR_SPEECH = 0.5
 SURE = 0.8  # the confidence needed to commit at the fade, or where the VAD never heard clear speech
@@ -94,6 +95,7 @@ Step = Began | Tried | Likely | Ended
 @dataclass
 class _Attempt:
     stop: int
+    appealed: "_Attempt | None" = None
     job: int = 0
     output: Output | None = None
 
@@ -103,11 +105,18 @@ class _Attempt:
 
     def fires(self, least_confidence: float = 0) -> Candidate | None:
         best = self.recognition.candidate
+        if best and self.appealed and (first := self.appealed.fires()) and _meaning(first) != _meaning(best):
+            least_confidence = max(least_confidence, SURE)  # one of the two models is wrong
         return best if best and best.confidence >= max(least_confidence, best.match.strictness) else None
+
+    @property
+    def is_doubtful(self) -> bool:
+        return not (self.appealed or self.fires(SURE) or self.recognition.is_aside)
 
 
 class Turns:
-    def __init__(self, ring: RingBuffer, desk: Desk, on_step: Callable[[Step], None]) -> None:
+    def __init__(self, ring: RingBuffer, desk: Desk, on_step: Callable[[Step], None], manner: Manner) -> None:
+        self._can_appeal, self._patience = manner.can_appeal, manner.patience
         self._ring, self._desk, self._on_step = ring, desk, on_step
         self._unread: deque[Hop] = deque()
         self._recent: deque[Hop] = deque(maxlen=PRE_ROLL // HOP)
@@ -172,12 +181,18 @@ class Turns:
         elif not is_spoiled and not self._follow_fade(utterance):
             self._follow_silence(utterance)
 
+    def _hold(self, samples: int) -> int:
+        return round(samples * self._patience)
+
+    def _has_faded(self, utterance: Utterance) -> bool:
+        return utterance.quiet >= self._hold(COMMIT_AT_FADE) and utterance.now - utterance.voice_start >= SHORTEST_TURN
+
     def _follow_fade(self, utterance: Utterance) -> bool:
         """Return whether this hop is settled: by a commit, or by having to wait."""
         if self._is_chatter or utterance.quiet < TRY_AT_FADE:
             return False
         attempt = self._at_fade = self._at_fade or self._try(utterance)
-        if utterance.quiet < COMMIT_AT_FADE or utterance.now - utterance.voice_start < SHORTEST_TURN:
+        if not self._has_faded(utterance):
             return False
         if self._must_wait_for(attempt):
             return True
@@ -193,15 +208,20 @@ class Turns:
             return
         attempt = self._at_silence or self._settled_at_fade(utterance) or self._try(utterance)
         self._at_silence = None if attempt is self._at_fade else attempt
-        if utterance.silent < COMMIT_AT_SILENCE or utterance.now - utterance.voice_start < SHORTEST_TURN:
+        # An appeal is slow, so a pause inside a sentence must not have to wait for it.
+        hold = COMMIT_OPEN_PHRASE if attempt.appealed and not _is_brief(utterance) else COMMIT_AT_SILENCE
+        if utterance.silent < self._hold(hold) or utterance.now - utterance.voice_start < SHORTEST_TURN:
             return
         if self._must_wait_for(attempt):
             return
+        if self._is_worth_appeal(utterance, attempt):
+            self._at_silence = self._try(utterance, attempt)
+            return
         self._note(utterance, attempt.recognition)
         if best := attempt.fires(0 if utterance.clearest >= CLEAR_SPEECH else SURE):
-            if utterance.silent >= COMMIT_OPEN_PHRASE or not best.match.can_go_on:
+            if utterance.silent >= self._hold(COMMIT_OPEN_PHRASE) or not best.match.can_go_on:
                 self._commit(utterance, best, attempt)
-        elif utterance.silent >= (GIVE_UP_UNFINISHED if attempt.recognition.is_unfinished else GIVE_UP):
+        elif utterance.silent >= self._hold(GIVE_UP_UNFINISHED if attempt.recognition.is_unfinished else GIVE_UP):
             refusal = _refusal(attempt)
             trails = self._committed and utterance.onset < self._committed.now + TRAILING
             is_nothing = refusal.reason == "no_speech" or attempt.recognition.is_aside
@@ -210,11 +230,16 @@ class Turns:
     def _settled_at_fade(self, utterance: Utterance) -> _Attempt | None:
         """A sure command needs no second try, unless the VAD went on hearing a voice too faint to count as loud."""
         attempt = self._at_fade
-        is_awaited = utterance.quiet >= COMMIT_AT_FADE and utterance.now - utterance.voice_start >= SHORTEST_TURN
-        is_whole = attempt and is_awaited and not self._is_chatter and utterance.last_speech <= attempt.stop + VAD_LAG
-        return attempt if attempt and is_whole and attempt.fires(SURE) else None
+        if not attempt or self._is_chatter or not self._has_faded(utterance):  # its result may not be in yet
+            return None
+        return attempt if utterance.last_speech <= attempt.stop + VAD_LAG and attempt.fires(SURE) else None
 
-    def _try(self, utterance: Utterance) -> _Attempt:
+    def _is_worth_appeal(self, utterance: Utterance, attempt: _Attempt) -> bool:
+        """Long talk that comes near no command is not."""
+        is_near = attempt.recognition.candidate or attempt.recognition.is_unfinished
+        return self._can_appeal and attempt.is_doubtful and bool(is_near or _is_brief(utterance))
+
+    def _try(self, utterance: Utterance, appealed: _Attempt | None = None) -> _Attempt:
         def receive(output: Output) -> None:
             attempt.output = output
             if best := attempt.fires():
@@ -227,8 +252,8 @@ class Turns:
         # What lies far into the silence is only noise.
         stop = min(utterance.now, utterance.last_speech + GIVE_UP // 2)
         audio = self._ring.read(utterance.start, stop)[:, utterance.channel].copy()
-        attempt = _Attempt(utterance.now)
-        attempt.job = self._desk.submit(Recognize(audio), Priority.RECOGNITION, receive)
+        attempt = _Attempt(utterance.now, appealed)
+        attempt.job = self._desk.submit(Recognize(audio, bool(appealed)), Priority.RECOGNITION, receive)
         self._on_step(Tried(attempt.job, utterance.now))
         return attempt
 
@@ -268,6 +293,14 @@ class Turns:
         self._is_chatter = self._is_overlong = False
         self._heard, self._not_before = "", utterance.now - HOP
         self._on_step(Ended(outcome, job, utterance.voice_start, utterance.voice_end, utterance.now))
+
+
+def _meaning(candidate: Candidate) -> object:
+    return candidate.match.intent, candidate.match.slots
+
+
+def _is_brief(utterance: Utterance) -> bool:
+    return utterance.last_speech - utterance.onset < BRIEF
 
 
 def _refusal(attempt: _Attempt) -> Refused:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from holovoice.sync._frame_clock import FrameClock
+from holovoice.sync._priority import favour_thread
 
 
 class Metronome:
@@ -30,6 +31,7 @@ class Metronome:
         self._is_wanted.set()
 
     def _run(self) -> None:
+        favour_thread()
         after_ns = time.perf_counter_ns()
         while True:
             self._is_wanted.wait()

@@ -22,6 +22,7 @@ class Cancel:
 @dataclass(frozen=True)
 class Grant:
     budget_ns: int | None
+    opens_ns: int = 0  # until then the renderer is at work
 
 
 Order = Submit | Cancel | Grant

@@ -4,11 +4,16 @@ import math
 import time
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from holovoice.sync._priority import Background
+from holovoice.sync._window import Window
 from holovoice.trace._stages import Stage
 
 T = TypeVar("T")
+
+_HEADROOM = 1.25  # on a slice's expected cost
 
 
 @dataclass(frozen=True)
@@ -48,14 +53,22 @@ class _Entry:
     wake_ns: int = 0
     paused_ns: int | None = None
     stage: Stage | None = None
+    cost_ns: float | None = None  # of its longest slice in this stage, which is the best guess at the next
 
 
 class Scheduler:
-    def __init__(self, clock_ns: Callable[[], int], on_slice: Callable[[Slice], None] = lambda ran: None) -> None:
-        self._clock_ns, self._on_slice = clock_ns, on_slice
-        self._last_ns = 0  # the end of the latest slice, or of the latest wait for budget
+    def __init__(
+        self,
+        clock_ns: Callable[[], int],
+        on_slice: Callable[[Slice], None] = lambda ran: None,
+        background: Background | None = None,
+    ) -> None:
+        self._clock_ns, self._on_slice, self._background = clock_ns, on_slice, background
         self._entries: dict[int, _Entry] = {}
-        self._allowance_ns: float = math.inf
+        self._window = Window()
+        self._first_costs_ns: dict[Stage | None, float] = {}
+        self._last_ns = 0  # the end of the latest slice
+        self._is_waiting = False  # for the window
 
     def add(self, key: int, job: Job, priority: int) -> None:
         """The lowest priority number runs first, and of equals the oldest."""
@@ -69,31 +82,36 @@ class Scheduler:
         for key in list(self._entries):
             self.cancel(key)
 
-    def grant(self, budget_ns: int | None) -> None:
-        """Allow this much work until the next grant, or with None, any. An overrun is repaid; a surplus lapses."""
-        if self._allowance_ns <= 0:
-            began, self._last_ns = self._last_ns, self._clock_ns()
-            self._on_slice(Slice(0, Stage.BUDGET, began, self._last_ns))
-        self._allowance_ns = math.inf if budget_ns is None else min(self._allowance_ns, 0) + budget_ns
+    def grant(self, budget_ns: int | None, opens_ns: int = 0) -> None:
+        """Allow this much work, from then or from now; or with None, any."""
+        self._window.grant(budget_ns, opens_ns, self._clock_ns())
 
     def idle_seconds(self) -> float | None:
         """How long until a slice can run, or None if only a new job or grant can change that."""
-        if not self._entries or self._allowance_ns <= 0:
+        if not self._entries:
             return None
-        return max(0, min(entry.wake_ns for entry in self._entries.values()) - self._clock_ns()) / 1e9
+        opens = self._window.opens_ns(now := self._clock_ns())
+        self._is_waiting |= opens != now
+        if opens is None:
+            return None
+        return (max(opens, min(entry.wake_ns for entry in self._entries.values())) - now) / 1e9
 
     def run_slice(self) -> Output | None:
         began = self._clock_ns()
         ready = [key for key, entry in self._entries.items() if entry.wake_ns <= began]
-        if not ready or self._allowance_ns <= 0:
+        if not ready or self._window.opens_ns(began) != began:
             return None
         key = min(ready, key=lambda key: self._entries[key].priority)
         entry = self._entries[key]
+        if self._is_waiting:
+            self._is_waiting = False
+            self._on_slice(Slice(0, Stage.BUDGET, self._last_ns, began))
         if entry.paused_ns is not None:
             self._on_slice(Slice(key, Stage.PAUSE, entry.paused_ns, began))
             entry.paused_ns = None
+        background = None if self._fits(entry, began) else self._background
         try:
-            step = next(entry.job)
+            step = background.run(partial(next, entry.job)) if background else next(entry.job)
         except StopIteration as stop:
             del self._entries[key]
             return Output(key, stop.value)
@@ -102,16 +120,27 @@ class Scheduler:
             return Output(key, error=error)
         finally:
             self._last_ns = self._clock_ns()
-            self._allowance_ns -= self._last_ns - began
+            self._charge(entry, min(self._last_ns - began, (background and background.used_ns) or math.inf))
             if entry.stage:
                 self._on_slice(Slice(key, entry.stage, began, self._last_ns))
         if isinstance(step, Pause):
             entry.paused_ns, entry.wake_ns = self._last_ns, self._last_ns + int(step.seconds * 1e9)
         elif isinstance(step, Stage):
-            entry.stage = step
+            entry.stage, entry.cost_ns = step, entry.cost_ns if step is entry.stage else None
         elif step is not None:
             return Output(key, step, is_final=False)
         return None
+
+    def _fits(self, entry: _Entry, now: int) -> bool:
+        """A slice of a kind that has never been timed does not."""
+        expected = self._first_costs_ns.get(entry.stage, math.inf) if entry.cost_ns is None else entry.cost_ns
+        return now + expected * _HEADROOM <= self._window.closes_ns
+
+    def _charge(self, entry: _Entry, cost_ns: float) -> None:
+        self._window.charge(cost_ns)
+        if entry.cost_ns is None:  # the guess rises at once and falls slowly, since too low a one costs a frame
+            self._first_costs_ns[entry.stage] = max(cost_ns, 0.9 * self._first_costs_ns.get(entry.stage, 0))
+        entry.cost_ns = max(cost_ns, entry.cost_ns or 0)
 
 
 def finish(job: Sliced[T]) -> T:

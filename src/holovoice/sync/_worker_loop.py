@@ -11,10 +11,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, BinaryIO, Protocol
 
-import psutil
-
 from holovoice._errors import HoloVoiceError
 from holovoice.sync._orders import LENGTH, Cancel, Grant, Order, Submit, pack
+from holovoice.sync._priority import Background
 from holovoice.sync._scheduler import Job, Output, Scheduler, Slice
 
 READY = 0  # the job whose output says that the models are loaded, or why not
@@ -24,16 +23,6 @@ class Workshop(Protocol):
     def warm_up(self) -> object: ...
 
     def start(self, request: Any) -> Job: ...
-
-
-def pin(threads: int) -> None:
-    """Keep this thread, and those that it starts, on the same cores, where the weights are in cache."""
-    with suppress(AttributeError, psutil.Error, OSError):  # macOS has no affinity
-        process = psutil.Process()
-        allowed = process.cpu_affinity()
-        # Core 0 takes the interrupts, neighbours often share a core, and the last are often efficiency cores.
-        spread = allowed[2::2]
-        process.cpu_affinity(spread[:threads] if len(spread) >= threads else allowed[-threads:])
 
 
 def serve_orders(open_workshop: Callable[[Any], Workshop]) -> None:
@@ -71,7 +60,7 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
 
     threading.Thread(target=read, daemon=True).start()
     slices: list[Slice] = []
-    scheduler = Scheduler(time.perf_counter_ns, slices.append)
+    scheduler = Scheduler(time.perf_counter_ns, slices.append, Background())
     try:
         while True:
             try:
@@ -87,7 +76,7 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
                 case Cancel():
                     scheduler.cancel(order.job)
                 case Grant():
-                    scheduler.grant(order.budget_ns)
+                    scheduler.grant(order.budget_ns, order.opens_ns)
                 case None:
                     return
     finally:
