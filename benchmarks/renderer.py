@@ -31,6 +31,7 @@ TURN_S, SHARE = 3, 0.5
 
 def render(core: int, zero_s: float, rate: float, frames: int, missed: multiprocessing.Queue) -> None:
     """A frame that is not done by the next refresh is missed, and so is the one whose slot it took."""
+    os.setsid()  # as an app that was started elsewhere has
     os.sched_setaffinity(0, {core})
     frame, shown = 0, set()
     while frame < frames:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 import psutil
@@ -70,7 +71,15 @@ class Background:
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "holovoice-background", demote_thread)
+        self._gives_way = False
         self.used_ns = 0  # by the latest work, without the time for which it was pre-empted
+
+    def give_way(self, is_wanted: bool) -> None:
+        """Linux shares the cores between sessions before it looks at their threads, and the worker has its own."""
+        if sys.platform == "linux" and is_wanted != self._gives_way and os.getsid(0) == os.getpid():
+            with suppress(OSError):  # it may be too soon after the last change, and is then tried again
+                Path("/proc/self/autogroup").write_text("19" if is_wanted else "0")
+                self._gives_way = is_wanted
 
     def run(self, work: Callable[[], T]) -> T:
         began = time.process_time_ns()

@@ -60,7 +60,8 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
 
     threading.Thread(target=read, daemon=True).start()
     slices: list[Slice] = []
-    scheduler = Scheduler(time.perf_counter_ns, slices.append, Background())
+    background, has_budget = Background(), False
+    scheduler = Scheduler(time.perf_counter_ns, slices.append, background)
     try:
         while True:
             try:
@@ -77,8 +78,10 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
                     scheduler.cancel(order.job)
                 case Grant():
                     scheduler.grant(order.budget_ns, order.opens_ns)
+                    has_budget = order.budget_ns is not None
                 case None:
                     return
+            background.give_way(has_budget)
     finally:
         scheduler.close()
 
