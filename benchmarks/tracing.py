@@ -79,8 +79,8 @@ def measure_cost(trace: Path, rounds: int) -> None:
 
 def measure_report(trace: Path) -> None:
     first, *events, last = json.loads(trace.read_bytes())
-    ticks = [event["ts"] for event in events if event["name"] == "tick"]
-    span_us, copies = max(ticks) - min(ticks), -(-3600 * FRAME_RATE // len(ticks))
+    frames = [event["ts"] for event in events if event["name"] == "audio"]
+    span_us, copies = max(frames) - min(frames), -(-3600 * FRAME_RATE // len(frames))
     hour = trace.with_name("hour.json")
     with hour.open("w") as file:
         file.write(f"[\n{json.dumps(first)},\n")
@@ -95,7 +95,7 @@ def measure_report(trace: Path) -> None:
     command = [*HOLOVOICE, "trace", "report", hour, "--json", "--html", page, "--csv", hour.with_suffix(".csv")]
     figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     print(
-        f"{figures['tick_lateness_ms']['count'] / FRAME_RATE / 60:.0f} minutes, "
+        f"{copies * len(frames) / FRAME_RATE / 60:.0f} minutes, "
         f"{figures['total_ms']['count']} commands, "
         f"{hour.stat().st_size / 1e6:.0f} MB: reported with its page and table in {time.perf_counter() - began:.1f} s"
     )

@@ -73,14 +73,9 @@ def slow_audio(name):
 def slow_tick(name):
     """The tick that releases a reply's first audio."""
     if name == "stall":
-        block(_live.LiveSession, "_tick", lambda live: is_answer_ready(live.session))
+        block(_live.LiveSession, "_tick", lambda live: live.session.replies.can_begin)
     else:
-        block(Session, "tick", is_answer_ready)
-
-
-def is_answer_ready(session):
-    reply = next(iter(session.replies._queue), None)
-    return reply and not reply.sent and reply.made and reply.made[0].pcm
+        block(Session, "tick", lambda session: session.replies.can_begin)
 
 
 class Untraced:

@@ -88,6 +88,8 @@ class LiveSession:
         yield self.session
         self.tracer.end_step()
         self._dispatch()
+        if self.session.has_answer:  # held for the tick, it could only reach the same frame later, or miss it
+            self._loop.call_soon(self._tick, time.perf_counter_ns(), True)
 
     def _dispatch(self) -> None:
         """Start the session's new jobs now, since waiting for a tick would cost up to a frame."""
@@ -100,16 +102,18 @@ class LiveSession:
             session.desk.deliver(output)
         self._progress.set()
 
-    def _tick(self, due_ns: int) -> None:
-        if not self._is_open:
+    def _tick(self, due_ns: int, is_early: bool = False) -> None:
+        """An early tick releases an answer between two frames, and grants nothing."""
+        if not self._is_open or (is_early and not self.session.has_answer):
             return
         self.tracer.begin_tick(due_ns // 1000)
-        budget_ns = self._grant(due_ns)
+        budget_us = None if is_early else self._grant(due_ns) // 1000
         now_ns = time.perf_counter_ns()
-        grid = FrameGrid(self.clock.next_frame(now_ns), (due_ns + MARGIN_NS) // 1000, self.clock.period_ns / 1000)
+        frame_ns = MARGIN_NS + (self.clock.next_tick_ns(now_ns - MARGIN_NS) if is_early else due_ns)
+        grid = FrameGrid(self.clock.next_frame(now_ns), frame_ns // 1000, self.clock.period_ns / 1000)
         if events := self.session.tick(grid.frame, now_ns / 1e9):
             self._on_events(events)
-        self.tracer.end_tick(events, grid, budget_ns // 1000)
+        self.tracer.end_tick(events, grid, budget_us)
         self._dispatch()
         for event in events:
             if not self._is_remote:

@@ -67,6 +67,11 @@ class Replies:
     def is_idle(self) -> bool:
         return not self._queue
 
+    @property
+    def can_begin(self) -> bool:
+        """Whether a reply's first sound is ready and unsent."""
+        return bool(self._queue and not (reply := self._queue[0]).sent and reply.made and reply.made[0].pcm)
+
     def expect(self, text: str, utterance: int) -> None:
         """Begin on a reply that will probably be wanted."""
         for first in clauses(text)[: 1 if self._rate else 0]:

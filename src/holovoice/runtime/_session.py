@@ -63,6 +63,10 @@ class Session:
         return bool(self._events) or not (self._turns.is_idle and self.replies.is_idle)
 
     @property
+    def has_answer(self) -> bool:
+        return self.replies.can_begin or any(isinstance(event, Command) for event in self._events)
+
+    @property
     def awaited_job(self) -> int | None:
         return self._turns.awaited_job
 

@@ -105,12 +105,14 @@ class Tracer(Observer):
         now = self._now()
         self._step = Step(now, due=min(due, now))
 
-    def end_tick(self, events: Sequence[Event], grid: FrameGrid, budget_us: int) -> None:
-        """`grid` has the frame that the tick is for, and when we expect it."""
+    def end_tick(self, events: Sequence[Event], grid: FrameGrid, budget_us: int | None) -> None:
+        """`grid` has the frame that the tick is for, and when we expect it. An early tick has no budget."""
         tick = self._step
         for event in events:
             self._release(event, events, grid)
         self.end_step()
+        if budget_us is None:
+            return
         used, self._inference_us = self._timeline.inference_us - self._inference_us, self._timeline.inference_us
         fields = {"frame": grid.frame, "late_us": tick.began - (tick.due or 0), "budget_us": budget_us, "used_us": used}
         self._tracing.record(trace.span("tick", "frame", tick.began, tick.ended, self._pid, TICK_TRACK, fields))

@@ -66,7 +66,7 @@ MEANINGS: dict[str, str] = {
     Stage.SYNTHESIS: "Phonemes, and the voice up to its vocoder",
     Stage.VOCODER: "The vocoder, up to the first audible chunk",
     Stage.PAUSE: "Waiting for the system's voice, in its own process",
-    Stage.TICK_WAIT: "Waiting for the tick before the headset's next frame",
+    Stage.TICK_WAIT: "Waiting for a tick. A rejection does; an answer gets an early one",
     Stage.STALL: "A late tick: another thread or process kept the server from running",
     Stage.TICK: "Releasing the frame's events",
     Stage.SEND: "Waiting for the socket",
