@@ -1,3 +1,4 @@
+import pickle
 import re
 
 import numpy as np
@@ -12,7 +13,6 @@ from holovoice._errors import HoloVoiceError
 from holovoice.asr._search import search
 from holovoice.asr._whisper import ROOT, TokenTree, Whisper
 from holovoice.models._mel import FULL_WINDOW, log_mel
-from holovoice.models._runtime import DIRECTML, Network
 from holovoice.models._store import whisper_model
 from holovoice.models._whisper_build import build_whisper
 from holovoice.sync._scheduler import finish
@@ -41,7 +41,7 @@ RENAMED = {
 @pytest.fixture(scope="module")
 def ours(tmp_path_factory):
     folder = tmp_path_factory.mktemp("float")
-    build_whisper(whisper_model("tiny").fetch(), folder, int8=False)
+    build_whisper(whisper_model("tiny").fetch(), folder, "float")
     return Whisper(folder)
 
 
@@ -113,11 +113,21 @@ def test_int8_weights_cannot_saturate_without_vnni():
     assert checked > 40
 
 
-@pytest.mark.filterwarnings("ignore:Specified provider")
-def test_a_provider_that_cannot_start_gives_way_to_the_cpu():
-    network = Network(whisper_model("tiny").prepare() / "stem.onnx", provider=f"No{DIRECTML}")
-    assert network.provider == "cpu"
-    assert network.run({"mel": np.zeros((80, 100), np.float32)})[0].shape == (50, 384)
+def test_a_pt_checkpoint_builds_into_the_same_model(ours, theirs, audio, tmp_path):
+    torch.save({"dims": vars(theirs.dims), "model_state_dict": theirs.state_dict()}, tmp_path / "tuned.pt")
+    build_whisper(whisper_model(str(tmp_path / "tuned.pt")).fetch(), tmp_path, "float")
+    tuned = Whisper(tmp_path)
+    assert (tuned.spec, tuned.tokens) == (ours.spec, ours.tokens)
+    found, expected = (finish(search(each, finish(each.encode(audio)), "en", 100)).free for each in (tuned, ours))
+    assert found == expected
+
+
+@pytest.mark.parametrize("contents", [b"", b"not a checkpoint", pickle.dumps(print, 2), {"weights": 1}, [1]])
+def test_a_pt_file_with_other_contents_is_named(tmp_path, contents):
+    path = tmp_path / "a.pt"
+    path.write_bytes(contents) if isinstance(contents, bytes) else torch.save(contents, path)
+    with pytest.raises(HoloVoiceError, match="does not hold a usable Whisper checkpoint"):
+        build_whisper(path, tmp_path)
 
 
 def test_a_folder_with_other_contents_is_named(tmp_path):

@@ -11,14 +11,15 @@ import numpy as np
 from holovoice._arrays import Floats, samples_in
 from holovoice.models import _whisper_spec as layout
 from holovoice.models._mel import FULL_WINDOW, SAMPLES_PER_POSITION, log_mel
-from holovoice.models._runtime import CPU, Network
-from holovoice.models._whisper_spec import PADDING_STRIDE, read_spec
-from holovoice.sync._scheduler import Sliced
+from holovoice.models._runtime import CPU, ON_CPU, Device, Network
+from holovoice.models._whisper_spec import PADDING_STRIDE, padded_inputs, padding_bias, read_spec
+from holovoice.sync._scheduler import Sliced, finish
 from holovoice.trace._stages import Stage
 
 TRAILING_SILENCE = samples_in(500)  # silence next to speech depends on that speech, so it cannot be cached
 WINDOW_STEP = 25
 MIN_WINDOW = 50  # the cache's first second holds the sound that it was computed after
+BUCKETS = (75, 125, 200, 300, 500, 800, FULL_WINDOW)  # the only windows that a device is given
 ROOT = -1
 
 
@@ -29,17 +30,16 @@ class Encoding:
 
 
 class Whisper:
-    def __init__(self, folder: Path, threads: int = 1, provider: str = CPU) -> None:
+    def __init__(self, folder: Path, threads: int = 1, encoder: Device = ON_CPU, decoder: Device = ON_CPU) -> None:
         def network(name: str) -> Network:
-            return Network(folder / name, threads, provider)
+            return Network(folder / name, threads, encoder, fixed_shapes=True)
 
         self.spec = read_spec(folder)
         self.tokens = msgspec.msgpack.decode((folder / layout.TOKENS_FILE).read_bytes(), type=list[bytes])
         self._stem = network(layout.STEM_FILE)
         self._layers = [network(layout.encoder_layer_file(i)) for i in range(self.spec.encoder_layers)]
         self._memory = network(layout.MEMORY_FILE)
-        # A decoder step is small and changes shape every time, which suits no GPU.
-        self.decoder = Network(folder / layout.DECODER_FILE, threads)
+        self.decoder = Network(folder / layout.DECODER_FILE, threads, decoder)
         self._encoder_padding = np.load(folder / layout.ENCODER_PADDING_FILE)
         self._decoder_padding = np.load(folder / layout.DECODER_PADDING_FILE)
         self._token_embeddings = np.load(folder / layout.TOKEN_EMBEDDINGS_FILE, mmap_mode="r")
@@ -60,25 +60,29 @@ class Whisper:
         embedded: Floats = self._token_embeddings[list(tokens)] + self._place_embeddings[list(places)]
         return embedded
 
+    def warm_buckets(self) -> None:
+        """A device compiles each shape on first use, which no command should have to wait for."""
+        for positions in BUCKETS[:4] if self.provider != CPU else ():
+            finish(self.encode_mel(np.zeros((self.spec.bands, 2 * positions), np.float32)))
+
     def encode(self, audio: Floats) -> Sliced[Encoding]:
         yield Stage.LOG_MEL
         steps = math.ceil((len(audio) + TRAILING_SILENCE) / SAMPLES_PER_POSITION / WINDOW_STEP)
         positions = min(max(steps * WINDOW_STEP, MIN_WINDOW), FULL_WINDOW)
+        if self.provider != CPU:
+            positions = next(each for each in BUCKETS if each >= positions)
         return (yield from self.encode_mel(log_mel(audio, positions, self.spec.bands)))
 
     def encode_mel(self, mel: Floats) -> Sliced[Encoding]:
         yield Stage.ENCODER
         (x,) = self._stem.run({"mel": mel})
-        padding = self._encoder_padding[:, len(x) // PADDING_STRIDE :]
-        bias = np.zeros(padding.shape[1] + len(x), np.float32)
-        bias[: padding.shape[1]] = math.log(PADDING_STRIDE)
         for i, layer in enumerate(self._layers):
             yield None
-            x = layer.run({"x": x, "keys": padding[2 * i], "values": padding[2 * i + 1], "bias": bias})[0]
+            x = layer.run(padded_inputs(x, self._encoder_padding, i))[0]
         yield None
         features, *heard = self._memory.run({"x": x})
         padding = self._decoder_padding[:, len(x) // PADDING_STRIDE :]
-        inputs = {"bias": bias}
+        inputs = {"bias": padding_bias(len(x), self._decoder_padding)}
         for i in range(self.spec.decoder_layers):
             keys, values = (np.concatenate([padding[j], heard[j]]) for j in (2 * i, 2 * i + 1))
             inputs[f"heard_keys{i}"] = np.ascontiguousarray(keys.transpose(1, 2, 0))

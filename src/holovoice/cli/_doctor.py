@@ -15,9 +15,10 @@ from holovoice.audio._devices import Kind, find_device
 from holovoice.cli._shared import settings_from
 from holovoice.models._babble import babble
 from holovoice.models._cache import cache_root, is_intact
-from holovoice.models._runtime import describe_runtime, preferred_provider
+from holovoice.models._runtime import describe_runtime
 from holovoice.models._store import DEFAULT_VOICE, Model, system_voice_name, voice_model, whisper_model
 from holovoice.runtime._jobs import load_vocabulary
+from holovoice.runtime._placement import Placement, remembered
 from holovoice.runtime._settings import Settings
 from holovoice.sync._scheduler import finish, parts
 from holovoice.tts._phonemes import phonemes
@@ -40,6 +41,7 @@ def doctor(args: argparse.Namespace) -> int:
         ("inference", True, _runtime),
         ("cache", False, _cache),
         ("vocabulary", True, lambda: f"{len(load_vocabulary(settings).intents)} intents"),
+        ("devices", True, lambda: _devices(settings)),
         ("recognition", True, lambda: _recognition(settings)),
         (
             "Piper voice",
@@ -81,9 +83,22 @@ def _require(model: Model, name: str) -> None:
         raise _Pending(f"{name} is not ready; the first run prepares it, as does `holovoice models prepare {name}`")
 
 
+def _remembered(settings: Settings) -> Placement | None:
+    is_piper = system_voice_name(settings.voice) is None
+    voice = voice_model(settings.voice or DEFAULT_VOICE).folder if is_piper else None
+    return remembered(settings.provider, whisper_model(settings.model), voice, settings.threads)
+
+
+def _devices(settings: Settings) -> str:
+    if (placement := _remembered(settings)) is None:
+        raise _Pending("no device has passed its trial yet, so the CPU is used; each run tries them")
+    return ", ".join(f"{part} on {device.provider}" for part, device in placement._asdict().items())
+
+
 def _recognition(settings: Settings) -> str:
     _require(model := whisper_model(settings.model), settings.model)
-    recognizer = Recognizer(Whisper(model.folder, settings.threads, preferred_provider()))
+    placement = _remembered(settings) or Placement()
+    recognizer = Recognizer(Whisper(model.folder, settings.threads, placement.encoder, placement.decoder))
     check_language(recognizer.whisper.spec, load_vocabulary(settings).language)
     began = time.perf_counter()
     finish(recognizer.whisper.encode(babble()))

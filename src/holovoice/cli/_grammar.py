@@ -8,11 +8,12 @@ from typing import Any
 _FLAGS: dict[str, dict[str, Any]] = {
     "config": {"metavar": "FILE", "help": "a TOML file of settings; flags override it"},
     "commands": {"metavar": "FILE", "help": "the vocabulary (default: a small mixed-reality one)"},
-    "model": {"help": "tiny, base, small, or a checkpoint's folder (default: base)"},
+    "model": {"help": "tiny, base, small, a checkpoint's folder, or a .pt file (default: base)"},
     "second-opinion": {"metavar": "MODEL", "help": "a larger model, such as small, to ask when the first is unsure"},
     "patience": {"type": float, "metavar": "X", "help": "scales the quiet before a command: 0.5 to 4 (default: 1)"},
     "language": {"metavar": "CODE", "help": "the language spoken (default: the vocabulary's, or en)"},
     "voice": {"help": "a Piper voice's name or .onnx file, 'system', or 'system:NAME'"},
+    "provider": {"metavar": "NAME", "help": "auto, cpu, directml, or another of ONNX Runtime's (default: auto)"},
     "threads": {"type": int, "metavar": "N", "help": "threads for inference (default: 1)"},
     "frame-budget": {"type": float, "metavar": "MS", "help": "the most inference in each frame (default: all of it)"},
     "host": {"help": "the address to listen on (default: 127.0.0.1); any but loopback needs a token"},
@@ -38,7 +39,7 @@ _RUN_NUMBERS = (
     ("max-p95", "MS", float, None, 0, 1e6, "fail if its 95th percentile is past this"),
     ("min-accuracy", "PERCENT", float, None, 0, 100, "fail if fewer turns are right"),
 )
-_RECOGNITION = "config model language threads"
+_RECOGNITION = "config model language provider threads"
 _SPEAKING = f"{_RECOGNITION} commands voice second-opinion patience"
 _TRACING = "trace trace-words otlp"
 

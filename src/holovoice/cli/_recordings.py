@@ -16,11 +16,12 @@ from holovoice.asr._recognizer import Recognizer
 from holovoice.asr._whisper import Whisper
 from holovoice.audio._files import write_wav
 from holovoice.cli._shared import describe, make_folder, settings_from
-from holovoice.models._runtime import preferred_provider
+from holovoice.models._store import whisper_model
 from holovoice.runtime import _transcribe
 from holovoice.runtime._events import ReplyAudio, ReplyEnd
 from holovoice.runtime._handlers import Handlers
 from holovoice.runtime._jobs import load_vocabulary, prepare, prepare_whisper
+from holovoice.runtime._placement import check_provider, place
 from holovoice.runtime._replay import Replay
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,10 @@ def replay(args: argparse.Namespace) -> int:
 def transcribe(args: argparse.Namespace) -> int:
     settings = settings_from(args)
     language = settings.language or "en"
-    recognizer = Recognizer(Whisper(prepare_whisper(settings.model, language), settings.threads, preferred_provider()))
+    check_provider(settings.provider)
+    folder = prepare_whisper(settings.model, language)
+    placement = place(settings.provider, whisper_model(settings.model), None, settings.threads)
+    recognizer = Recognizer(Whisper(folder, settings.threads, placement.encoder, placement.decoder))
 
     def run(file: str) -> None:
         segments: list[_transcribe.Segment] = []

@@ -17,7 +17,7 @@ from holovoice.reports._reader import read_file
 from holovoice.reports._text import as_text
 from holovoice.reports._wording import printable
 
-_SERVER_FLAGS = ("model", "second_opinion", "patience", "threads", "frame_budget", "trace_words", "otlp")
+_SERVER_FLAGS = ("model", "provider", "second_opinion", "patience", "threads", "frame_budget", "trace_words", "otlp")
 
 log = logging.getLogger(__name__)
 

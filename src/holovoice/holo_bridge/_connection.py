@@ -67,7 +67,8 @@ class Connection:
 
     async def run(self) -> None:
         name, reply_audio = self._live.session.name, AudioFormat(self._engine.shared.reply_rate, 1, "s16le")
-        self._enqueue(Welcome(protocol.VERSION, name, reply_audio, self._engine.provider, LIMITS))
+        providers = self._engine.capabilities.providers
+        self._enqueue(Welcome(protocol.VERSION, name, reply_audio, self._engine.provider, LIMITS, providers))
         log.info("Session %s began, from %s", name, self._socket.remote_address[0])
         tasks = [asyncio.create_task(each()) for each in (self._write, self._measure_clock, self._watch)]
         busy_us = 0

@@ -117,6 +117,7 @@ class Welcome(_Message, frozen=True, tag="welcome"):
     reply_audio: AudioFormat
     provider: str
     limits: Limits
+    providers: dict[str, str] = {}
     frame: int = 0
 
 

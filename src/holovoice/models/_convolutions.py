@@ -36,5 +36,5 @@ def _as_product(node: onnx.NodeProto, constants: dict[str, onnx.TensorProto]) ->
     x = g.op("Pad", g.op("Transpose", node.input[0], perm=[0, 2, 1]), integers(0, before, 0, 0, after, 0))
     taps = [g.op("Slice", x, integers(i), integers(i + 1 - width or _END), integers(1)) for i in range(width)]
     weight = kernel.transpose(2, 1, 0).reshape(-1, len(kernel))
-    y = g.linear(g.op("Concat", *taps, axis=2), weight, bias[0] if bias else None, int8=True)
+    y = g.linear(g.op("Concat", *taps, axis=2), weight, bias[0] if bias else None, "int8")
     return g.as_part(g.op("Transpose", y, perm=[0, 2, 1]), node.output[0])

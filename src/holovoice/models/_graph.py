@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from holovoice._arrays import Floats
+from holovoice.models._whisper_spec import Form
 
 OPSET = 20  # the newest that DirectML takes
 IR_VERSION = 9
@@ -52,12 +53,15 @@ class Graph:
         self._graph.node.append(helper.make_node(kind, list(map(self._name, operands)), results, **attributes))
         return results
 
-    def linear(self, x: str, weight: Floats, bias: Floats | None, *, int8: bool) -> str:
-        if int8:  # ONNX Runtime fuses these standard operators into one kernel
+    def linear(self, x: str, weight: Floats, bias: Floats | None, form: Form) -> str:
+        if form == "int8":  # ONNX Runtime fuses these standard operators into one kernel
             levels, weight_scale = quantize(weight)
             codes, scale, zero = self.ops("DynamicQuantizeLinear", 3, x)
             product = self.op("MatMulInteger", codes, levels, zero, np.zeros(levels.shape[1], np.int8))
             y = self.op("Mul", self.op("Cast", product, to=TensorProto.FLOAT), self.op("Mul", scale, weight_scale))
+        elif form == "fp16":  # only the product: Whisper's residual stream comes too near float16's limit
+            product = self.op("MatMul", self.op("Cast", x, to=TensorProto.FLOAT16), weight.astype(np.float16))
+            y = self.op("Cast", product, to=TensorProto.FLOAT)
         else:
             y = self.op("MatMul", x, weight)
         return y if bias is None else self.op("Add", y, bias)

@@ -1,11 +1,13 @@
-"""ONNX Runtime sessions. Nothing else in the package imports it."""
+"""ONNX Runtime sessions. Nothing else in the package imports it, but for the QDQ builder."""
 
 import logging
 import os
+import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import
@@ -16,21 +18,35 @@ from holovoice._arrays import Floats
 
 onnxruntime.disable_telemetry_events()  # Windows has a switch of its own
 
-CPU = "CPUExecutionProvider"
-DIRECTML = "DmlExecutionProvider"
-_SHORT_NAMES = {CPU: "cpu", DIRECTML: "directml"}
+CPU = "cpu"
+OVERLOADED_RUNS = 24  # in a row, each this much slower than its best:
+OVERLOAD_FACTOR, OVERLOAD_S = 4, 0.01
 
-_failed: set[str] = set()  # providers that are not tried again
+_OPTIONS = {"qnn": {"backend_path": "QnnHtp.dll"}}  # the NPU, rather than QNN's own CPU back end
+
+_left: set[str] = set()  # providers that are not tried again
 
 log = logging.getLogger(__name__)
 
+Inputs = Mapping[str, NDArray[Any]]
+
+
+class Device(NamedTuple):
+    provider: str = CPU
+    folder: Path | None = None  # of graphs in the form that it needs, where that is not the CPU's
+
+
+ON_CPU = Device()
+
+
+def providers() -> dict[str, str]:
+    """ONNX Runtime's names, by ours. Azure's provider is for calling remote models, and so is no device."""
+    names = {name.removesuffix("ExecutionProvider").lower(): name for name in onnxruntime.get_available_providers()}
+    return {{"dml": "directml"}.get(short, short): name for short, name in names.items() if short != "azure"}
+
 
 def describe_runtime() -> str:
-    return f"ONNX Runtime {onnxruntime.__version__} ({', '.join(onnxruntime.get_available_providers())})"
-
-
-def preferred_provider() -> str:
-    return DIRECTML if DIRECTML in onnxruntime.get_available_providers() else CPU
+    return f"ONNX Runtime {onnxruntime.__version__} ({', '.join(providers())})"
 
 
 def simplify(model: bytes, path: Path) -> None:
@@ -39,48 +55,93 @@ def simplify(model: bytes, path: Path) -> None:
     options.log_severity_level = 3
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(path)
-    onnxruntime.InferenceSession(model, options, [CPU])
+    onnxruntime.InferenceSession(model, options, [providers()[CPU]])
+
+
+def open_session(path: Path, threads: int, provider: str, sizes: Mapping[str, int]) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    options.enable_mem_pattern = False  # shapes vary from run to run, and DirectML forbids it
+    options.enable_cpu_mem_arena = False  # each graph's arena would keep its own peak for ever
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    for dimension, size in sizes.items():
+        options.add_free_dimension_override_by_name(dimension, size)
+    name = providers()[provider]
+    chosen = [(name, _OPTIONS.get(provider, {}))]
+    session = onnxruntime.InferenceSession(str(path), options, chosen, enable_fallback=False)
+    if session.get_providers()[0] != name:
+        raise RuntimeError("it does not start")
+    return session
 
 
 class Network:
-    """One graph, on the provider asked for while that works, and otherwise on the CPU."""
+    """One graph, on its device while that serves, and otherwise on the CPU.
 
-    def __init__(self, path: Path, threads: int = 1, provider: str = CPU) -> None:
-        self._path, self._threads = path, threads
-        provider = CPU if provider in _failed else provider
-        try:
-            self._open(provider)
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            self._leave(provider, error)
+    With `fixed_shapes`, a device gets a session of its own for each shape of the inputs.
+    """
+
+    def __init__(self, path: Path, threads: int = 1, device: Device = ON_CPU, *, fixed_shapes: bool = False) -> None:
+        self._path, self._threads, self._has_fixed_shapes = path, threads, fixed_shapes
+        self._slow_runs = 0
+        self._best_s: dict[object, float] = {}
+        self._open(ON_CPU if device.provider in _left else device)
         self.inputs: list[str] = [each.name for each in self._session.get_inputs()]
         self.outputs: list[str] = [each.name for each in self._session.get_outputs()]
 
     @property
     def provider(self) -> str:
-        return _SHORT_NAMES.get(self._provider, self._provider)
+        return CPU if self._device.provider in _left else self._device.provider
 
-    def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[Floats]:
-        try:
-            results: list[Floats] = self._session.run(None, inputs)
-        except Exception as error:
-            self._leave(self._provider, error)
-            return self.run(inputs)
+    def run(self, inputs: Inputs) -> list[Floats]:
+        if self.provider != CPU:
+            try:
+                return self._run_on_device(inputs)
+            except Exception as error:  # ONNX Runtime's errors share no narrower base
+                leave(self._device.provider, error)
+        if self._device.provider != CPU:
+            self._open(ON_CPU)
+        results: list[Floats] = self._session.run(None, inputs)
         return results
 
-    def _leave(self, provider: str, error: Exception) -> None:
-        if provider == CPU:
-            raise error
-        if provider not in _failed:
-            log.warning("%s failed, so the CPU is used: %s", provider, str(error).strip())
-        _failed.add(provider)
-        self._open(CPU)
+    def _run_on_device(self, inputs: Inputs) -> list[Floats]:
+        shapes = tuple(inputs[name].shape for name in self.inputs)
+        if self._has_fixed_shapes and shapes not in self._fixed:
+            declared = zip((each.shape for each in self._session.get_inputs()), shapes, strict=True)
+            sizes = {name: size for pair in declared for name, size in zip(*pair, strict=True) if isinstance(name, str)}
+            self._fixed[shapes] = self._start(sizes)
+        began = time.perf_counter()
+        results: list[Floats] = self._fixed.get(shapes, self._session).run(None, inputs)
+        self._note_time(sum(map(sum, shapes)) // 64, time.perf_counter() - began)
+        if not all(np.isfinite(each).all() for each in results):
+            raise ArithmeticError("it gives wrong numbers")
+        return results
 
-    def _open(self, provider: str) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self._threads
-        options.log_severity_level = 3
-        options.enable_mem_pattern = False  # shapes vary from run to run, and DirectML forbids it
-        options.enable_cpu_mem_arena = False  # each graph's arena would keep its own peak for ever
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(str(self._path), options, [provider], enable_fallback=False)
-        self._provider: str = self._session.get_providers()[0]
+    def _note_time(self, size: int, seconds: float) -> None:
+        best_s = self._best_s[size] = min(seconds, self._best_s.get(size, seconds))
+        self._slow_runs = self._slow_runs + 1 if seconds > max(best_s * OVERLOAD_FACTOR, best_s + OVERLOAD_S) else 0
+        if self._slow_runs >= OVERLOADED_RUNS:
+            leave(self._device.provider, "it stays overloaded")
+
+    def _open(self, device: Device) -> None:
+        self._device, self._fixed = device, dict[object, Any]()
+        try:
+            self._session = self._start({})
+        except Exception as error:
+            if device.provider == CPU:
+                raise
+            leave(device.provider, error)
+            self._open(ON_CPU)
+
+    def _start(self, sizes: Mapping[str, int]) -> Any:
+        provider, folder = self._device
+        is_formed = folder and (folder / self._path.name).exists()
+        return open_session(
+            folder / self._path.name if folder and is_formed else self._path, self._threads, provider, sizes
+        )
+
+
+def leave(provider: str, cause: object) -> None:
+    if provider not in _left:
+        log.warning("%s is left for the CPU: %s", provider, " ".join(str(cause).split()))
+    _left.add(provider)

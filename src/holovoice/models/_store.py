@@ -10,6 +10,7 @@ from pathlib import Path
 from holovoice._errors import HoloVoiceError
 from holovoice.models import _cache
 from holovoice.models._download import download
+from holovoice.models._whisper_spec import Form
 
 WHISPER_NAMES = ("tiny", "base", "small")
 DEFAULT_WHISPER = "base"
@@ -41,13 +42,20 @@ class Model:
     def prepare(self) -> Path:
         return _cache.ensure(self.folder, lambda target: self.build(self.fetch(), target))
 
+    def prepare_form(self, form: Form) -> Path:
+        folder = self.folder.with_name(f"{self.name}.{BUILD_FORMAT}.{form}")
+        return _cache.ensure(folder, lambda target: _build_form(self.fetch(), target, form))
+
 
 def whisper_model(name: str) -> Model:
     if name in WHISPER_NAMES:
         return Model(name, _build_whisper, _downloads(name), f"openai/whisper-{name}", _WHISPER_FILES)
     folder = Path(name).expanduser()
+    if folder.suffix == ".pt" and not folder.is_dir():
+        return Model(_own_name(folder, [folder]), _build_whisper, folder)
     if not folder.is_dir():
-        raise HoloVoiceError(f"the model {name!r} is neither a folder nor one of {', '.join(WHISPER_NAMES)}")
+        names = ", ".join(WHISPER_NAMES)
+        raise HoloVoiceError(f"the model {name!r} is neither a folder nor one of {names}, nor a .pt file")
     return Model(_own_name(folder, [folder / file for file in _WHISPER_FILES]), _build_whisper, folder)
 
 
@@ -128,6 +136,12 @@ def _build_whisper(source: Path, target: Path) -> None:
     from holovoice.models._whisper_build import build_whisper
 
     build_whisper(source, target)
+
+
+def _build_form(source: Path, target: Path, form: Form) -> None:
+    from holovoice.models._whisper_build import build_form
+
+    build_form(source, target, form)
 
 
 def _build_voice(source: Path, target: Path) -> None:

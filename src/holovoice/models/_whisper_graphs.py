@@ -11,12 +11,12 @@ import numpy as np
 
 from holovoice._arrays import Floats
 from holovoice.models._graph import Graph, integers
-from holovoice.models._whisper_spec import WhisperSpec
+from holovoice.models._whisper_spec import Form, WhisperSpec
 
 
 class WhisperGraphs:
-    def __init__(self, spec: WhisperSpec, weight: Callable[[str], Floats], *, int8: bool) -> None:
-        self._spec, self._weight, self._int8 = spec, weight, int8
+    def __init__(self, spec: WhisperSpec, weight: Callable[[str], Floats], form: Form) -> None:
+        self._spec, self._weight, self._form = spec, weight, form
 
     def stem(self, path: Path) -> None:
         g = Graph()
@@ -64,7 +64,7 @@ class WhisperGraphs:
             x = g.op("Add", x, self._attend(g, queries, heard_keys, heard_values, bias, f"{name}.encoder_attn"))
             x = self._feed_forward(g, x, name)
         x = self._norm(g, x, "decoder.layer_norm")
-        logits = g.linear(x, self._weight("decoder.embed_tokens.weight").T, None, int8=self._int8)
+        logits = g.linear(x, self._weight("decoder.embed_tokens.weight").T, None, self._form)
         g.output("log_probabilities", g.op("LogSoftmax", logits), ["n", "tokens"])
         g.save(path)
 
@@ -88,7 +88,7 @@ class WhisperGraphs:
             name = f"{attention}.{kind}_proj"
             weights.append(self._weight(f"{name}.weight").T * scale)
             biases.append(np.zeros(spec.width, np.float32) if kind == "k" else self._weight(f"{name}.bias") * scale)
-        y = g.linear(x, np.hstack(weights), np.hstack(biases), int8=self._int8)
+        y = g.linear(x, np.hstack(weights), np.hstack(biases), self._form)
         y = g.op("Reshape", y, integers(0, -1, spec.head_width))
         return g.ops("Split", len(kinds), y, axis=1, num_outputs=len(kinds))
 
@@ -102,7 +102,7 @@ class WhisperGraphs:
         return g.op("Add", x, self._linear(g, hidden, f"{layer}.fc2"))
 
     def _linear(self, g: Graph, x: str, name: str) -> str:
-        return g.linear(x, self._weight(f"{name}.weight").T, self._weight(f"{name}.bias"), int8=self._int8)
+        return g.linear(x, self._weight(f"{name}.weight").T, self._weight(f"{name}.bias"), self._form)
 
     def _norm(self, g: Graph, x: str, name: str) -> str:
         return g.op("LayerNormalization", x, self._weight(f"{name}.weight"), self._weight(f"{name}.bias"))

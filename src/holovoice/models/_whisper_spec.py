@@ -1,8 +1,15 @@
 """What a built Whisper folder holds."""
 
+import math
 from pathlib import Path
+from typing import Literal
 
 import msgspec
+import numpy as np
+
+from holovoice._arrays import Floats
+
+Form = Literal["int8", "float", "fp16", "qdq"]
 
 PADDING_STRIDE = 5  # one cached position stands for this many
 
@@ -34,6 +41,18 @@ class WhisperSpec(msgspec.Struct, frozen=True):
     @property
     def head_width(self) -> int:
         return self.width // self.heads
+
+
+def padding_bias(positions: int, padding: Floats) -> Floats:
+    """For attention over the cached positions beyond these, and then over these."""
+    bias = np.zeros((cached := padding.shape[1] - positions // PADDING_STRIDE) + positions, np.float32)
+    bias[:cached] = math.log(PADDING_STRIDE)
+    return bias
+
+
+def padded_inputs(x: Floats, padding: Floats, layer: int) -> dict[str, Floats]:
+    keys, values = padding[2 * layer : 2 * layer + 2, len(x) // PADDING_STRIDE :]
+    return {"x": x, "keys": keys, "values": values, "bias": padding_bias(len(x), padding)}
 
 
 def read_spec(folder: Path) -> WhisperSpec:

@@ -28,7 +28,6 @@ WORKER_MODULE = "holovoice.runtime._worker_main"
 
 class Engine:
     shared: Shared
-    provider: str
     tracing: Tracing
 
     def __init__(self, settings: Settings, setup: Setup, handlers: Handlers) -> None:
@@ -38,12 +37,20 @@ class Engine:
         self._receivers: dict[int, Callable[[Output], None]] = {}
         self._pacers: list[object] = []
 
+    @property
+    def capabilities(self) -> Capabilities:
+        capabilities: Capabilities = self.worker.capabilities
+        return capabilities
+
+    @property
+    def provider(self) -> str:
+        return self.capabilities.providers["encoder"]
+
     async def start(self, vocabulary: Vocabulary) -> None:
-        capabilities: Capabilities = await self.worker.start()
-        self.provider = capabilities.provider
+        await self.worker.start()
         self.recorder = open_recorder(self.settings, vocabulary, self.provider)
         self.tracing = Tracing(self.recorder.record, self.settings.trace_words)
-        self.shared = Shared(vocabulary, capabilities.reply_rate, self.handlers.by_intent, manner=self._manner)
+        self.shared = Shared(vocabulary, self.capabilities.reply_rate, self.handlers.by_intent, manner=self._manner)
         desk = Desk()
         replies = vocabulary.likely_replies(PREPARED_REPLIES)
         for clause in list(dict.fromkeys(each for reply in replies for each in clauses(reply)))[:PREPARED_REPLIES]:

@@ -1,6 +1,6 @@
 """The inference that a session can ask for, and the models that do it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from holovoice._arrays import Floats
@@ -8,11 +8,13 @@ from holovoice.asr._recognizer import Recognizer, check_language
 from holovoice.asr._whisper import Whisper
 from holovoice.commands._vocabulary import Source, Vocabulary
 from holovoice.models._babble import babble
-from holovoice.models._runtime import preferred_provider
+from holovoice.models._runtime import CPU
 from holovoice.models._store import whisper_model
 from holovoice.models._whisper_spec import read_spec
+from holovoice.runtime._placement import Placement, check_provider, place
 from holovoice.runtime._settings import Settings
 from holovoice.sync._scheduler import Job, finish
+from holovoice.tts._piper import PiperVoice
 from holovoice.tts._speech import VoiceChoice, choose_voice, speak_clause
 
 
@@ -46,6 +48,7 @@ class Setup:
     threads: int
     second_folder: Path | None = None
     patience: float = 1.0
+    placement: Placement = field(default_factory=Placement)
 
     @property
     def manner(self) -> Manner:
@@ -54,7 +57,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class Capabilities:
-    provider: str
+    providers: dict[str, str]  # by part
     reply_rate: int
 
 
@@ -70,22 +73,34 @@ def prepare_whisper(name: str, language: str) -> Path:
 
 def prepare(settings: Settings, vocabulary: Vocabulary, *, speaks: bool = True) -> Setup:
     """Download and build whatever is missing."""
+    check_provider(settings.provider)
     whisper = prepare_whisper(settings.model, vocabulary.language)
     second = prepare_whisper(settings.second_opinion, vocabulary.language) if settings.second_opinion else None
     voice = choose_voice(settings.voice, vocabulary.language) if speaks else None
-    return Setup(whisper, vocabulary.source, voice, settings.threads, second, settings.patience)
+    piper = voice.piper_folder if voice else None
+    placement = place(settings.provider, whisper_model(settings.model), piper, settings.threads)
+    return Setup(whisper, vocabulary.source, voice, settings.threads, second, settings.patience, placement)
 
 
 class Models:
     def __init__(self, setup: Setup) -> None:
-        folders = filter(None, (setup.whisper_folder, setup.second_folder))
-        self._recognizers = [Recognizer(Whisper(each, setup.threads, preferred_provider())) for each in folders]
+        encoder, decoder, voice = setup.placement
+        self._recognizers = [Recognizer(Whisper(setup.whisper_folder, setup.threads, encoder, decoder))]
+        if setup.second_folder:
+            self._recognizers.append(Recognizer(Whisper(setup.second_folder, setup.threads)))
         self._vocabulary = Vocabulary(setup.vocabulary)
-        self._voice = setup.voice.open(setup.threads) if setup.voice else None
+        self._voice = setup.voice.open(setup.threads, voice) if setup.voice else None
 
     def warm_up(self) -> Capabilities:
         finish(self.start(Recognize(babble())))
-        return Capabilities(self._recognizers[0].whisper.provider, self._voice.rate if self._voice else 0)
+        self._recognizers[0].whisper.warm_buckets()
+        return self.capabilities()
+
+    def capabilities(self) -> Capabilities:
+        whisper = self._recognizers[0].whisper
+        voice = self._voice.provider if isinstance(self._voice, PiperVoice) else CPU
+        providers = {"encoder": whisper.provider, "decoder": whisper.decoder.provider, "voice": voice}
+        return Capabilities(providers, self._voice.rate if self._voice else 0)
 
     def start(self, request: Request) -> Job:
         if isinstance(request, Recognize):

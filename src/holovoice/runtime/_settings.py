@@ -25,6 +25,7 @@ class Settings(msgspec.Struct, frozen=True):
     patience: Annotated[float, msgspec.Meta(ge=0.5, le=4)] = 1.0
     language: _Text | None = None
     voice: _Text | None = None
+    provider: _Text = "auto"
     threads: Annotated[int, msgspec.Meta(ge=1, le=64)] = 1
     frame_budget: Annotated[float, msgspec.Meta(ge=0.5, le=1000)] | None = None  # milliseconds
     host: _Text = "127.0.0.1"
@@ -62,6 +63,8 @@ def _checked(key: str, value: object) -> Any:
         value = str(value)
     if key == "language" and isinstance(value, str):
         value = re.split("[-_]", value.lower())[0]
+    if key == "provider" and isinstance(value, str):
+        value = value.lower().removesuffix("executionprovider").replace("dml", "directml")
     try:
         return msgspec.convert(value, _TYPES[key])
     except msgspec.ValidationError as error:

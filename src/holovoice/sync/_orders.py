@@ -5,6 +5,7 @@ import struct
 from dataclasses import dataclass
 
 LENGTH = struct.Struct("<I")
+READY = 0  # the job whose output says what the worker can do, or why it cannot start
 
 
 @dataclass(frozen=True)

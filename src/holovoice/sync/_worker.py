@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from holovoice._errors import HoloVoiceError
-from holovoice.sync._orders import LENGTH, Cancel, Order, Submit, pack
+from holovoice.sync._orders import LENGTH, READY, Cancel, Order, Submit, pack
 from holovoice.sync._scheduler import Output, Slice
 
 RETRY_S = 2.0
@@ -33,6 +33,7 @@ class Worker:
     ) -> None:
         self._module, self._setup, self._on_output, self._on_slice = module, setup, on_output, on_slice
         self._process: asyncio.subprocess.Process | None = None
+        self.capabilities: Any = None  # as the worker last told them
         self._is_ready = False
         self._supervisor: asyncio.Task[None] | None = None
         self._unfinished: dict[int, Submit] = {}
@@ -46,11 +47,9 @@ class Worker:
     def unfinished(self) -> int:
         return len(self._unfinished)
 
-    async def start(self) -> Any:
-        """Return what the worker's warm-up did."""
-        ready = await self._launch()
+    async def start(self) -> None:
+        await self._launch()
         self._supervisor = asyncio.create_task(self._supervise())
-        return ready
 
     async def stop(self) -> None:
         if self._supervisor:
@@ -65,7 +64,7 @@ class Worker:
         if self._is_ready:
             self._write(order)
 
-    async def _launch(self) -> Any:
+    async def _launch(self) -> None:
         self._process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", self._module),
             stdin=subprocess.PIPE,
@@ -78,10 +77,9 @@ class Worker:
         if ready is None or ready.error:
             status = await self._reap()
             raise HoloVoiceError(str(ready.error) if ready else f"the worker exited on start with status {status}")
-        self._is_ready = True
+        self._is_ready, self.capabilities = True, ready.value
         for order in self._unfinished.values():
             self._write(order)
-        return ready.value
 
     async def _supervise(self) -> None:
         while True:
@@ -99,6 +97,8 @@ class Worker:
                     await asyncio.sleep(RETRY_S)
 
     def _deliver(self, output: Output) -> None:
+        if output.job == READY:
+            self.capabilities = output.value
         if output.job not in self._unfinished:
             return
         if output.is_final:

@@ -12,15 +12,15 @@ from dataclasses import replace
 from typing import Any, BinaryIO, Protocol
 
 from holovoice._errors import HoloVoiceError
-from holovoice.sync._orders import LENGTH, Cancel, Grant, Order, Submit, pack
+from holovoice.sync._orders import LENGTH, READY, Cancel, Grant, Order, Submit, pack
 from holovoice.sync._priority import Background
 from holovoice.sync._scheduler import Job, Output, Scheduler, Slice
-
-READY = 0  # the job whose output says that the models are loaded, or why not
 
 
 class Workshop(Protocol):
     def warm_up(self) -> object: ...
+
+    def capabilities(self) -> object: ...
 
     def start(self, request: Any) -> Job: ...
 
@@ -60,6 +60,7 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
 
     threading.Thread(target=read, daemon=True).start()
     slices: list[Slice] = []
+    known = workshop.capabilities()
     background, has_budget = Background(), False
     scheduler = Scheduler(time.perf_counter_ns, slices.append, background)
     try:
@@ -70,6 +71,8 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
                 if (output := scheduler.run_slice()) or slices:
                     send(output, slices)
                     slices.clear()
+                if output and known != (known := workshop.capabilities()):
+                    send(Output(READY, known), ())
                 continue
             match order:
                 case Submit():

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from holovoice._arrays import Floats
-from holovoice.models._runtime import Network
+from holovoice.models._runtime import ON_CPU, Device, Network
 from holovoice.models._voice_spec import FLOW_FILE, FRONT_FILE, VOCODER_FILE, read_voice_config
 from holovoice.tts._phonemes import phonemes
 
@@ -22,18 +22,22 @@ _NO_SOUND: Floats = np.zeros(0, np.float32)
 
 
 class PiperVoice:
-    def __init__(self, folder: Path, threads: int = 1, *, steady: bool = False) -> None:
+    def __init__(self, folder: Path, threads: int = 1, *, steady: bool = False, device: Device = ON_CPU) -> None:
         """A steady voice leaves out the random variation, and so says a text the same way every time."""
         self._config = read_voice_config(folder)
         self.rate = self._config.audio.sample_rate
         phonemes("", self._config.espeak.voice)  # fails now, rather than on the first reply
-        self._front = Network(folder / FRONT_FILE, threads)
-        self._flow = Network(folder / FLOW_FILE, threads)
-        self._vocoder = Network(folder / VOCODER_FILE, threads)
+        self._front = Network(folder / FRONT_FILE, threads, device)
+        self._flow = Network(folder / FLOW_FILE, threads, device)
+        self._vocoder = Network(folder / VOCODER_FILE, threads, device)
         scales, variation = self._config.inference, 0 if steady else 1
         self._scales = np.array(
             [scales.noise_scale * variation, scales.length_scale, scales.noise_w * variation], np.float32
         )
+
+    @property
+    def provider(self) -> str:
+        return self._vocoder.provider
 
     def speak(self, text: str) -> Iterator[Floats]:
         """Yield once for each slice of work, with whatever samples it made."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from holovoice._arrays import Floats, to_pcm
 from holovoice._errors import HoloVoiceError
+from holovoice.models._runtime import ON_CPU, Device
 from holovoice.models._store import DEFAULT_VOICE, system_voice_name, voice_model
 from holovoice.models._voice_spec import read_voice_config
 from holovoice.sync._scheduler import Pause
@@ -39,9 +40,9 @@ class VoiceChoice:
     piper_folder: Path | None = None
     system_name: str = ""
 
-    def open(self, threads: int = 1) -> Voice:
+    def open(self, threads: int = 1, device: Device = ON_CPU) -> Voice:
         if self.piper_folder:
-            return PiperVoice(self.piper_folder, threads)
+            return PiperVoice(self.piper_folder, threads, device=device)
         return SystemVoice(self.system_name, self.language)
 
 
