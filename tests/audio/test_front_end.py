@@ -54,3 +54,11 @@ def test_steady_sound_lets_the_detector_doze_and_a_quiet_word_wakes_it(hum):
     front_end.feed(audio[:60_000], 0)
     assert front_end._vad.is_dozing
     assert max(hop.speech for hop in front_end.feed(audio[60_000:], 0)) > 0.5
+
+
+def test_a_bang_before_a_doze_does_not_deafen_the_detector():
+    word = speech("Stop.") * 0.002 / np.abs(speech("Stop.")).max()
+    audio = recording(0.5, np.random.default_rng(0).uniform(-1, 1, 1600), 20, word, 0.5)[:, None]
+    front_end = FrontEnd(16_000, 1, len(audio))
+    front_end.feed(audio[:320_000], 0)
+    assert max(hop.speech for hop in front_end.feed(audio[320_000:], 0)) > 0.5

@@ -204,6 +204,15 @@ def test_only_a_doubtful_result_is_appealed_and_the_second_model_decides(second,
     assert sum(each.is_appeal for each in driver.requests) == 1
 
 
+def test_an_appeal_that_fails_leaves_the_first_result():
+    class Failing(Driver):
+        def output(self, job, request):
+            return Output(job, error=RuntimeError()) if request.is_appeal else super().output(job, request)
+
+    (rejected,) = rejections(Failing(manner=Manner(can_appeal=True)).hear(recording(0.3, "Window.", 1.5)))
+    assert rejected.reason != "failed"
+
+
 def test_a_second_model_is_loaded_and_asked():
     words = vocabulary()
     driver = Replay(prepare(Settings(second_opinion="tiny"), words, speaks=False), words, Handlers())

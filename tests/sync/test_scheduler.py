@@ -1,6 +1,8 @@
 import os
 import random
 import sys
+import threading
+import time
 
 import pytest
 
@@ -116,6 +118,15 @@ def test_only_a_demoted_slice_runs_while_the_renderer_does(seed):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's scheduling policy")
 def test_background_work_has_the_idle_policy_and_its_caller_does_not():
     assert Background().run(lambda: os.sched_getscheduler(0)) == os.SCHED_IDLE != os.sched_getscheduler(0)
+
+
+def test_starved_background_work_moves_to_its_callers_thread_for_a_while(monkeypatch):
+    now, background = [0.0], Background()
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+    background.run(lambda: now.insert(0, 3.0))
+    assert background.run(threading.current_thread) is threading.current_thread()
+    now.insert(0, 9.0)
+    assert background.run(threading.current_thread) is not threading.current_thread()
 
 
 def test_a_pause_lets_others_run_and_a_failure_is_only_its_own():

@@ -70,7 +70,7 @@ class Vad:
             self._context = window[-_CONTEXT:].T
             return np.zeros(len(self._idle), np.float32)
         if was_dozing:
-            self._state[:], self._idle[:] = _settled_state(), 0
+            self._state[:], self._idle[:], self._envelope[:] = _settled_state(), 0, 0
         samples = np.concatenate([self._context, window.T], axis=1)
         self._context = samples[:, -_CONTEXT:]
         samples = samples - samples.mean(axis=1, keepdims=True)

@@ -6,7 +6,9 @@ import platform
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import distributions
+from pathlib import Path
 
 from holovoice._errors import HoloVoiceError
 from holovoice.asr._recognizer import Recognizer, check_language
@@ -43,6 +45,7 @@ def doctor(args: argparse.Namespace) -> int:
         ("vocabulary", True, lambda: f"{len(load_vocabulary(settings).intents)} intents"),
         ("devices", True, lambda: _devices(settings)),
         ("recognition", True, lambda: _recognition(settings)),
+        ("second model", True, lambda: _second_opinion(settings.second_opinion)),
         (
             "Piper voice",
             bool(settings.voice) and not is_system,
@@ -84,9 +87,18 @@ def _require(model: Model, name: str) -> None:
 
 
 def _remembered(settings: Settings) -> Placement | None:
-    is_piper = system_voice_name(settings.voice) is None
-    voice = voice_model(settings.voice or DEFAULT_VOICE).folder if is_piper else None
-    return remembered(settings.provider, whisper_model(settings.model), voice, settings.threads)
+    """With the Piper voice, or else without: the system's may have stood in for it."""
+    voices: list[Path | None] = [None]
+    with suppress(HoloVoiceError):  # the voice has a check of its own
+        voices.insert(0, voice_model(settings.voice or DEFAULT_VOICE).folder)
+    found = (remembered(settings.provider, whisper_model(settings.model), voice, settings.threads) for voice in voices)
+    return next(filter(None, found), None)
+
+
+def _second_opinion(name: str | None) -> str:
+    if name:
+        _require(whisper_model(name), name)
+    return name or "none; see --second-opinion"
 
 
 def _devices(settings: Settings) -> str:

@@ -54,14 +54,14 @@ def place(wanted: str, whisper: Model, voice: Path | None, threads: int) -> Plac
     """A provider that is named takes every part that it gets right. `auto` takes the fastest, and remembers."""
     if (placement := remembered(wanted, whisper, voice, threads)) is not None:
         return placement
-    log.info("Trying the models on %s", ", ".join(_candidates(wanted)))
+    stem, candidates = whisper.folder / STEM_FILE, _candidates(wanted)
+    if not (started := [each for each in candidates if Network(stem, device=Device(each)).provider != CPU]):
+        return Placement()
+    log.info("Trying the models on %s", ", ".join(started))
     reference = _try(Placement(), whisper, voice, threads)
     chosen, best_s = dict.fromkeys(Placement._fields, CPU), {part: each.seconds for part, each in reference.items()}
-    is_complete = True
-    for provider in _candidates(wanted):
-        if Network(whisper.folder / STEM_FILE, device=Device(provider)).provider == CPU:
-            is_complete = False
-            continue
+    is_complete = started == candidates
+    for provider in started:
         trials = _try(_placement(dict.fromkeys(chosen, provider), whisper), whisper, voice, threads)
         is_complete &= bool(trials)
         for part, trial in trials.items():

@@ -241,7 +241,7 @@ class Turns:
 
     def _try(self, utterance: Utterance, appealed: _Attempt | None = None) -> _Attempt:
         def receive(output: Output) -> None:
-            attempt.output = output
+            attempt.output = appealed.output if appealed and output.error else output
             if best := attempt.fires():
                 self._on_step(Likely(best))
             if self.awaited_job == attempt.job:
@@ -276,7 +276,7 @@ class Turns:
 
     def _end_spoiled(self, utterance: Utterance) -> None:
         goes_on = utterance.silent < GIVE_UP
-        if self._is_overlong or goes_on:
+        if self._is_overlong or goes_on or not self._losses:
             refusal = Refused(self._heard, "too_long", "speech went on for 15 s with no pause")
         else:
             refusal = Refused(self._heard, "audio_lost", "part of its audio is missing")

@@ -16,6 +16,7 @@ import psutil
 T = TypeVar("T")
 
 _NICE = -10
+_STARVED_S, _RESPITE_S = 0.1, 5.0
 
 # From Windows' headers.
 _THIS_PROCESS, _THIS_THREAD = ctypes.c_void_p(-1), ctypes.c_void_p(-2)
@@ -72,18 +73,27 @@ class Background:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "holovoice-background", demote_thread)
         self._gives_way = False
+        self._starved_until_s = 0.0
         self.used_ns = 0  # by the latest work, without the time for which it was pre-empted
+
+    @property
+    def _is_starved(self) -> bool:
+        return time.perf_counter() < self._starved_until_s
 
     def give_way(self, is_wanted: bool) -> None:
         """Linux shares the cores between sessions before it looks at their threads, and the worker has its own."""
+        is_wanted = is_wanted and not self._is_starved
         if sys.platform == "linux" and is_wanted != self._gives_way and os.getsid(0) == os.getpid():
             with suppress(OSError):  # it may be too soon after the last change, and is then tried again
                 Path("/proc/self/autogroup").write_text("19" if is_wanted else "0")
                 self._gives_way = is_wanted
 
     def run(self, work: Callable[[], T]) -> T:
-        began = time.process_time_ns()
+        """Where something else takes all the cores, the lowest priority would get nothing, and is set aside."""
+        began, began_s = time.process_time_ns(), time.perf_counter()
         try:
-            return self._thread.submit(work).result()
+            return work() if self._is_starved else self._thread.submit(work).result()
         finally:
             self.used_ns = time.process_time_ns() - began
+            if time.perf_counter() - began_s > _STARVED_S + 4 * self.used_ns / 1e9:
+                self._starved_until_s = time.perf_counter() + _RESPITE_S
