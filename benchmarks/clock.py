@@ -3,9 +3,9 @@
 import argparse
 import asyncio
 import json
-import subprocess
-import sys
 import time
+
+from _server import server
 
 from holovoice import Client
 from holovoice.holo_bridge._address import Address
@@ -26,13 +26,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=60)
     args = parser.parse_args()
-    command = [sys.executable, "-m", "holovoice", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            asyncio.run(mark(address := server.stdout.readline().split()[-1], args.seconds))
-            events = json.loads(Address.parse(address).fetch("/trace"))
-        finally:
-            server.terminate()
+    with server(idle=False) as address:
+        asyncio.run(mark(address, args.seconds))
+        events = json.loads(Address.parse(address).fetch("/trace"))
     errors = [abs(each["ts"] - int(each["args"]["text"])) for each in events if each["name"] == "marker"]
     fit = [each["args"] for each in events if each["name"] == "clock"][-1]
     print(f"{len(errors)} markers, at most {max(errors) / 1000:.2f} ms out; drift found: {fit['drift_ppm']} ppm")

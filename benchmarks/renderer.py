@@ -10,12 +10,11 @@ import io
 import math
 import multiprocessing
 import os
-import subprocess
-import sys
 import time
 from contextlib import contextmanager
 
 import numpy as np
+from _server import server
 
 from holovoice import Client
 from holovoice._arrays import from_pcm, to_pcm
@@ -75,16 +74,9 @@ def main() -> None:
     for turn, start in enumerate(range(1, args.seconds - TURN_S + 1, TURN_S)):
         speech = from_pcm(script.lines[turn % len(SAID)][1])
         audio[start * script.rate :][: len(speech)] += speech
-    command = [sys.executable, "-m", "holovoice", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            address = server.stdout.readline().split()[-1]
-            while b'"jobs":0' not in Address.parse(address).fetch("/healthz"):
-                time.sleep(0.5)
-            for rate in args.rates:
-                measure(address, to_pcm(audio), script.rate, rate, args.seconds)
-        finally:
-            server.terminate()
+    with server(idle=True) as address:
+        for rate in args.rates:
+            measure(address, to_pcm(audio), script.rate, rate, args.seconds)
 
 
 def measure(address: str, pcm: bytes, hertz: int, rate: float, seconds: int) -> None:

@@ -5,13 +5,12 @@ import asyncio
 import json
 import statistics
 import subprocess
-import sys
 import time
 
 import numpy as np
+from _server import server
 
 from holovoice import Client
-from holovoice.holo_bridge._address import Address
 from holovoice.models._store import DEFAULT_VOICE, voice_model
 
 AUDIBLE = 328  # -40 dBFS
@@ -56,15 +55,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--piper", metavar="PYTHON", help="the Python of an environment that has piper-tts")
     args = parser.parse_args()
-    command = [sys.executable, "-m", "holovoice", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            address = server.stdout.readline().split()[-1]
-            while json.loads(Address.parse(address).fetch("/healthz"))["jobs"]:
-                time.sleep(0.5)
-            print(f"HoloVoice: p50 {1000 * statistics.median(asyncio.run(ours(address))):.0f} ms")
-        finally:
-            server.terminate()
+    with server(idle=True) as address:
+        print(f"HoloVoice: p50 {1000 * statistics.median(asyncio.run(ours(address))):.0f} ms")
     if args.piper:
         command = [args.piper, "-c", PIPER, voice_model(DEFAULT_VOICE).fetch(), str(AUDIBLE), *SENTENCES]
         print(f"piper-tts: p50 {1000 * statistics.median(json.loads(subprocess.check_output(command))):.0f} ms")

@@ -114,9 +114,7 @@ class Connection:
         round_trip_us = round(self._socket.latency * 1e6)
         if isinstance(data, bytes):
             audio = protocol.decode_audio(data, self._hello.audio)
-            captured_us = audio.time_us + round(len(audio.samples) * 1e6 / self._hello.audio.rate)
-            packet = self._tracer.packet(captured_us, arrived, round_trip_us)
-            await self._live.hear(audio.samples, audio.index, audio.time_us, packet)
+            await self._live.hear(audio.samples, audio.index, audio.time_us, arrived, round_trip_us)
             return
         match message := protocol.decode_json(data):
             case Frame(frame, time_us, work_us):

@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from holovoice._errors import HoloVoiceError
+from holovoice.commands._vocabulary import Vocabulary
 from holovoice.holo_bridge._address import Address
 from holovoice.holo_bridge._client import Client
 from holovoice.rehearsal import _clips as clips
@@ -54,11 +55,12 @@ def rehearse(plan: Plan, settings: Settings, trace: Path, on_turn: Callable[[Tur
     wpr = find_wpr() if plan.etw else None
     if address := Address.parse(plan.url) if plan.url else None:
         address.fetch("/metrics", settings.token)  # so that a wrong address or token costs no run
-    warmup, *scripts = _scripts(plan, settings)
+    vocabulary = load_vocabulary(settings)
+    warmup, *scripts = _scripts(plan, vocabulary, settings.voice)
     whole, sessions, is_whole = trace.with_name("recording.json"), list[str](), False
     with ExitStack() as stack:
         if not address:
-            prepare(settings, load_vocabulary(settings))  # here, where its progress shows
+            prepare(settings, vocabulary)  # here, where its progress shows
             own = msgspec.structs.replace(settings, host="127.0.0.1", port=0, trace=str(whole))
             address = stack.enter_context(own_server(own))
         if warmup:
@@ -80,9 +82,9 @@ def rehearse(plan: Plan, settings: Settings, trace: Path, on_turn: Callable[[Tur
     return is_whole
 
 
-def _scripts(plan: Plan, settings: Settings) -> list[Script]:
+def _scripts(plan: Plan, vocabulary: Vocabulary, voice: str | None) -> list[Script]:
     """The warm-up's, and then each headset's."""
-    rng, vocabulary = random.Random(plan.seed), load_vocabulary(settings)
+    rng = random.Random(plan.seed)
     texts = plan.say if plan.say or plan.recordings else clips.sample_sentences(vocabulary, rng)
     if not (sources := [*clips.recordings(plan.recordings), *clips.spoken(texts, vocabulary)]):
         raise HoloVoiceError("the vocabulary has no sentence to speak; give recordings, or --say")
@@ -98,7 +100,7 @@ def _scripts(plan: Plan, settings: Settings) -> list[Script]:
     hands = [list(islice(deck, plan.turns)) for _ in range(plan.headsets)]
     hands.insert(0, list(islice(deck, plan.warmup)))
     used = list(dict.fromkeys(source for hand in hands for source in hand))
-    sounds = clips.load(used, settings.voice, vocabulary.language)
+    sounds = clips.load(used, voice, vocabulary.language)
     return [[(source, sounds[source]) for source in hand] for hand in hands]
 
 

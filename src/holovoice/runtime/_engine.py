@@ -23,7 +23,6 @@ from holovoice.trace._recorder import Recorder
 from holovoice.tts._clauses import clauses
 
 PREPARED_REPLIES = 100
-WORKER_MODULE = "holovoice.runtime._worker_main"
 
 
 class Engine:
@@ -32,7 +31,7 @@ class Engine:
 
     def __init__(self, settings: Settings, setup: Setup, handlers: Handlers) -> None:
         self.settings, self.handlers, self._manner = settings, handlers, setup.manner
-        self.worker = Worker(WORKER_MODULE, setup, self._route, self._note_slice)
+        self.worker = Worker("holovoice.runtime._worker_main", setup, self._route, self._note_slice)
         self.recorder: Recorder | None = None
         self._receivers: dict[int, Callable[[Output], None]] = {}
         self._pacers: list[object] = []

@@ -61,10 +61,12 @@ class LiveSession:
         self._engine.leave(self)
         self.tracer.settle(is_speaking=False, is_closing=True)
 
-    async def hear(self, samples: Floats, index: int, time_us: int, packet: Packet | None = None) -> None:
+    async def hear(
+        self, samples: Floats, index: int, time_us: int, arrived_us: int = 0, round_trip_us: int = 0
+    ) -> None:
         """This waits while recognition is behind, which is the back-pressure on a source that is too fast."""
         rate = self.session.rate
-        packet = packet or self.tracer.packet(time_us + round(len(samples) * 1e6 / rate), now_us())
+        packet = self.tracer.packet(time_us + round(len(samples) * 1e6 / rate), arrived_us or now_us(), round_trip_us)
         size = int(PIECE_S * rate)
         for first in range(0, len(samples), size):
             if first:

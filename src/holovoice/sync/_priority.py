@@ -34,37 +34,32 @@ def pin(threads: int) -> None:
         process.cpu_affinity(spread[:threads] if len(spread) >= threads else allowed[-threads:])
 
 
-def keep_pace() -> bool:
+def keep_pace() -> None:
     """Opt out of Windows' power throttling, which slows a process with no window and coarsens its timers."""
     if sys.platform != "win32":
-        return False
+        return
     for controlled in (_EXECUTION_SPEED | _IGNORE_TIMER_RESOLUTION, _EXECUTION_SPEED):  # Windows 10 has only one
         state = (ctypes.c_ulong * 3)(1, controlled, 0)  # its version, what it controls, and which of those are on
         if ctypes.windll.kernel32.SetProcessInformation(_THIS_PROCESS, _POWER_THROTTLING, state, ctypes.sizeof(state)):
-            return True
-    return False
+            return
 
 
-def favour_thread() -> bool:
+def favour_thread() -> None:
     """For a thread that does little, and must do it on time. What it starts later does not inherit this."""
     if sys.platform == "win32":
-        return bool(ctypes.windll.kernel32.SetThreadPriority(_THIS_THREAD, _PRIORITY_HIGHEST))
-    if sys.platform == "linux":
+        ctypes.windll.kernel32.SetThreadPriority(_THIS_THREAD, _PRIORITY_HIGHEST)
+    elif sys.platform == "linux":
         with suppress(OSError):  # it takes CAP_SYS_NICE, or a limit that allows it
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICE)
             os.sched_setscheduler(0, os.SCHED_OTHER | os.SCHED_RESET_ON_FORK, os.sched_param(0))
-            return True
-    return False
 
 
-def demote_thread() -> bool:
+def demote_thread() -> None:
     if sys.platform == "win32":
-        return bool(ctypes.windll.kernel32.SetThreadPriority(_THIS_THREAD, _PRIORITY_IDLE))
-    if sys.platform == "linux":
+        ctypes.windll.kernel32.SetThreadPriority(_THIS_THREAD, _PRIORITY_IDLE)
+    elif sys.platform == "linux":
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
-            return True
-    return False
 
 
 class Background:
