@@ -7,6 +7,8 @@ near misses and nonsense, which are then slowed or hurried, put in a room, muffl
 import argparse
 import json
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +19,14 @@ from holovoice.asr._confidence import Evidence
 from holovoice.asr._recognizer import Recognizer
 from holovoice.asr._whisper import Whisper
 from holovoice.commands._vocabulary import Source, Vocabulary
-from holovoice.models._store import DEFAULT_WHISPER, voice_model, whisper_model
+from holovoice.models._store import ENGLISH_WHISPER, voice_model, whisper_model
 from holovoice.sync._scheduler import finish
 from holovoice.tts._piper import PiperVoice
 
 VOICES = {"en_US-ljspeech-medium": 0.4, "en_US-john-medium": 0.45, "en_GB-cori-high": 0.15}
-GARBLED = 0.3  # of trials are also given with their words destroyed
+SEEDS = 2
+GARBLED = 0.3  # of trials are also given with their words destroyed, and as many a sound that never had any
+TALK = 0.5  # of trials are also given the sentence before, which is for another vocabulary
 LISTS = {
     "word": "back, next, play, pause, grab, drop, lock, scan, zoom, help, home, menu, open, close, start, save, "
     "mute, spin, shrink, grow, lift, tag, clear, done, cancel, reset, more, less, near, far, pin, cut, flip, "
@@ -70,8 +74,24 @@ def garble(speech: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return rng.normal(size=len(speech)) * np.convolve(np.abs(speech), np.hanning(2000), "same")
 
 
-def degrade(speech: np.ndarray, rate: int, rng: np.random.Generator) -> np.ndarray:
-    speech = np.pad(soxr.resample(speech, rate * rng.uniform(0.85, 1.15), RATE), (RATE // 4, RATE // 8))
+def racket(rng: np.random.Generator) -> np.ndarray:
+    """A few cries, rings or knocks: each a gliding tone and some hiss, which swell and die away."""
+    sounds = []
+    for _ in range(rng.integers(1, 4)):
+        time = np.linspace(0, 1, int(rng.uniform(0.1, 0.7) * RATE))
+        pitch = np.interp(time, [0, rng.random(), 1], 10 ** rng.uniform(2.1, 3) * rng.uniform(0.7, 1.3, 3))
+        phase = 2 * np.pi * np.cumsum(pitch * rng.normal(1, rng.uniform(0, 0.3), len(time))) / RATE
+        tone = sum(rng.random() ** 3 * np.sin(harmonic * phase) for harmonic in range(1, int(6000 / pitch.max())))
+        hiss = rng.normal(0, rng.random() ** 3 * 3, len(time))
+        sounds += [
+            (tone + hiss) * time ** rng.random() * (1 - time) ** rng.uniform(0.3, 5),
+            np.zeros(rng.integers(3000)),
+        ]
+    return np.concatenate(sounds)
+
+
+def degrade(speech: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    speech = np.pad(soxr.resample(speech, RATE * rng.uniform(0.85, 1.15), RATE), (RATE // 4, RATE // 8))
     room = rng.normal(size=RATE // 4) * np.exp(-np.arange(RATE // 4) / RATE / rng.uniform(0.01, 0.06))
     room *= rng.uniform(0, 0.5) / np.linalg.norm(room)
     room[0] = 1
@@ -92,25 +112,39 @@ def fit(features: np.ndarray, is_right: np.ndarray) -> np.ndarray:
     return weights
 
 
+def gather(model: str, count: int, seed: int) -> list[list[float]]:
+    """For each trial that has a candidate: whether it is right, a one for the bias, and its evidence."""
+    rng, racket_rng = np.random.default_rng(seed), np.random.default_rng(seed + SEEDS)
+    recognizer = Recognizer(Whisper(whisper_model(model).prepare()))
+    voices = [PiperVoice(voice_model(name).prepare(), steady=True) for name in VOICES]
+    rows, earlier = [], ([], None)
+    for text, slots, vocabulary in trials(count, rng):
+        voice = voices[rng.choice(len(voices), p=list(VOICES.values()))]
+        speech = soxr.resample(np.concatenate(list(voice.speak(text))), voice.rate, RATE)
+        sounds = [(speech, slots)] + [(garble(speech, rng), None)] * (rng.random() < GARBLED)
+        if rng.random() < TALK and earlier[1] and earlier[1].keys() != slots.keys():
+            sounds.append(earlier)
+        earlier = speech, slots
+        sounds = [(degrade(sound, rng), meant) for sound, meant in sounds]
+        if racket_rng.random() < GARBLED:
+            sounds.append((degrade(racket(racket_rng), racket_rng), None))
+        for sound, meant in sounds:
+            if candidate := finish(recognizer.recognize(sound, vocabulary)).candidate:
+                rows.append([candidate.match.slots == meant, 1, *candidate.evidence])
+    return rows
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default=DEFAULT_WHISPER)
-    parser.add_argument("--trials", type=int, default=2000)
+    parser.add_argument("--model", default=ENGLISH_WHISPER)
+    parser.add_argument("--trials", type=int, default=1600)
     args = parser.parse_args()
-    rng = np.random.default_rng(0)
-    recognizer = Recognizer(Whisper(whisper_model(args.model).prepare()))
-    voices = [PiperVoice(voice_model(name).prepare(), steady=True) for name in VOICES]
-    rows = []
-    for text, slots, vocabulary in trials(args.trials, rng):
-        voice = voices[rng.choice(len(voices), p=list(VOICES.values()))]
-        speech = np.concatenate(list(voice.speak(text)))
-        sounds = [(speech, slots)] + [(garble(speech, rng), None)] * (rng.random() < GARBLED)
-        for sound, meant in sounds:
-            if candidate := finish(recognizer.recognize(degrade(sound, voice.rate, rng), vocabulary)).candidate:
-                rows.append([candidate.match.slots == meant, 1, *candidate.evidence])
-    table = np.array(rows, float)
-    bias, *weights = fit(table[:, 1:], table[:, 0]).round(2).tolist()
-    print(f"{len(table)} trials had a candidate, and {table[:, 0].mean():.0%} of those were right")
+    with ProcessPoolExecutor() as pool:
+        table = np.concatenate(list(pool.map(partial(gather, args.model, args.trials // SEEDS), range(SEEDS))))
+    fitted, right = fit(table[:, 1:], table[:, 0]), table[:, 0].mean()
+    fitted[0] += np.log((1 - right) / right)  # to even odds, whatever the mix of trials
+    bias, *weights = fitted.round(2).tolist()
+    print(f"{len(table)} trials had a candidate, and {right:.0%} of those were right")
     print(f"BIAS = {bias}\nWEIGHTS = {Evidence(*weights)}")
 
 

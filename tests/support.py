@@ -20,7 +20,7 @@ from holovoice._arrays import RATE, to_pcm
 from holovoice.asr._recognizer import Recognizer
 from holovoice.asr._whisper import Whisper
 from holovoice.commands._vocabulary import Source, Vocabulary
-from holovoice.models._store import DEFAULT_VOICE, DEFAULT_WHISPER, voice_model, whisper_model
+from holovoice.models._store import DEFAULT_VOICE, ENGLISH_WHISPER, voice_model, whisper_model
 from holovoice.runtime._events import Command, Rejected
 from holovoice.runtime._handlers import Handlers
 from holovoice.runtime._jobs import prepare
@@ -75,7 +75,7 @@ def piper():
 
 @cache
 def recognizer():
-    return Recognizer(Whisper(whisper_model(DEFAULT_WHISPER).prepare()))
+    return Recognizer(Whisper(whisper_model(ENGLISH_WHISPER).prepare()))
 
 
 @cache

@@ -135,7 +135,7 @@ def test_a_running_server_is_dumped_and_a_killed_ones_file_is_reported(vocabular
     figures = json.loads(done.stdout)
     assert "has no ending" in done.stderr
     assert 0 < figures["command_ms"]["p50"] <= figures["reply_ms"]["p95"]
-    assert (figures["settings"]["model"], figures["machine"]["cpu"] != "") == ("base", True)
+    assert (figures["settings"]["model"], figures["machine"]["cpu"] != "") == ("base.en", True)
     refused = cli("trace", "report", tmp_path / "a.json", "--html", tmp_path / "b.json")
     assert (refused.returncode, len(read_file(tmp_path / "b.json").utterances)) == (1, 2)
 

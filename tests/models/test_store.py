@@ -120,6 +120,23 @@ def test_no_network_and_no_cache_says_what_to_do(hub, clip):
     assert "Traceback" not in result.stderr
 
 
+def test_an_offline_machine_that_has_only_the_multilingual_model_keeps_working(hub, clip):
+    (hub.cache / "downloads").mkdir(parents=True)
+    (hub.cache / "downloads/base").symlink_to(whisper_model("tiny").fetch())
+    hub.is_down = True
+    result = cli("transcribe", clip, env=hub.env)
+    assert ("engine" in result.stdout, "base is used" in result.stderr) == (True, True)
+    assert cli("transcribe", "--model", "base.en", clip, env=hub.env).returncode == 1
+
+
+def test_an_english_model_is_listed_and_removed_apart_from_its_namesake(hub):
+    assert cli("models", "prepare", "tiny", "tiny.en", env=hub.env).returncode == 0
+    assert cli("models", "remove", "tiny", env=hub.env).returncode == 0
+    assert [line.split()[0] for line in cli("models", env=hub.env).stdout.splitlines() if "ready" in line] == [
+        "tiny.en"
+    ]
+
+
 def test_a_folder_is_a_model_and_removing_it_leaves_the_folder(hub, clip):
     transcribes(clip, hub, model=hub.folder)
     assert hub.downloads == []

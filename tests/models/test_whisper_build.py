@@ -11,7 +11,8 @@ from support import recording
 
 from holovoice._errors import HoloVoiceError
 from holovoice.asr._search import search
-from holovoice.asr._whisper import ROOT, TokenTree, Whisper
+from holovoice.asr._token_tree import TokenTree, chain
+from holovoice.asr._whisper import Whisper
 from holovoice.models._mel import FULL_WINDOW, log_mel
 from holovoice.models._store import whisper_model
 from holovoice.models._whisper_build import build_whisper
@@ -96,7 +97,7 @@ def test_branches_of_the_tree_do_not_see_each_other(ours, audio):
     together = TokenTree(ours, encoding)
     together.start("en")
     together.grow([(3, 100), (3, 200)])
-    alone = TokenTree(ours, encoding).grow(list(enumerate([*prompt, 200, 400], ROOT)))
+    alone = TokenTree(ours, encoding).grow(chain([*prompt, 200, 400]))
     np.testing.assert_allclose(together.grow([(4, 300), (5, 400)])[1], alone[-1], atol=1e-3)
 
 

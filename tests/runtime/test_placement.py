@@ -16,7 +16,7 @@ from holovoice.runtime import _placement
 from holovoice.runtime._placement import place
 from holovoice.sync._scheduler import finish
 
-MODEL = whisper_model("base")
+MODEL = whisper_model("base.en")
 MEL = {"mel": np.zeros((80, 150), np.float32)}
 
 

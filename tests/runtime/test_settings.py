@@ -11,7 +11,8 @@ def test_arguments_override_the_environment_which_overrides_the_file(tmp_path, m
     monkeypatch.setenv("HOLOVOICE_TOKEN", "b")
     settings = load_settings(path, port=2, model=None)
     assert (settings.commands, settings.port, settings.frame_budget) == (str(tmp_path / "w.yaml"), 2, 4)
-    assert (settings.token, settings.device, settings.model) == ("b", "3", "base")
+    assert (settings.token, settings.device, settings.model) == ("b", "3", None)
+    assert (settings.model_for("en"), settings.model_for("de")) == ("base.en", "base")
     assert load_settings(path, token="c").token == "c"
 
 

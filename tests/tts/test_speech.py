@@ -4,7 +4,7 @@ import numpy as np
 import psutil
 import pytest
 import soxr
-from support import needs, piper, recognizer
+from support import needs, piper, recognizer, recording
 
 from holovoice._arrays import RATE, from_pcm
 from holovoice._errors import HoloVoiceError
@@ -22,7 +22,7 @@ system_voice = needs("espeak-ng") if sys.platform == "linux" else needs()
 
 def heard(voice, text):
     audio = soxr.resample(from_pcm(b"".join(parts(speak_clause(voice, text)))), voice.rate, RATE)
-    return finish(recognizer().transcribe(audio, "en")).lower()
+    return finish(recognizer().transcribe(recording(0.3, audio, 0.2), "en")).lower()
 
 
 def test_chunks_join_into_what_the_whole_vocoder_makes(monkeypatch):

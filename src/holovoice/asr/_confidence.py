@@ -5,17 +5,28 @@ from typing import NamedTuple
 
 
 class Evidence(NamedTuple):
-    """A grammar always finds some match, so all of this compares the match with something outside it."""
+    """A grammar always finds some match, and a primer may be echoed. So most of this is from without either."""
 
-    shortfall: float  # nats by which the command trails Whisper's free guess, per root of its words
-    surprise: float  # nats by which its worst token trails the likeliest token there
+    primed_doubt: float  # nats by which the command falls short of certainty, per root of its words
+    primed_surprise: float  # nats by which its worst token trails the likeliest token there
+    doubt: float  # the same two, with no primer
+    surprise: float
+    shortfall: float  # the part of the doubt by which it trails Whisper's free guess
     no_speech: float  # Whisper's own probability that nobody spoke
     length: float  # the logarithm of its words
 
 
 # A logistic regression on synthesised speech, as printed by benchmarks/calibrate.py.
-BIAS = 3.97
-WEIGHTS = Evidence(shortfall=-0.52, surprise=-0.62, no_speech=-2.81, length=0.48)
+BIAS = 4.91
+WEIGHTS = Evidence(
+    primed_doubt=-0.38,
+    primed_surprise=-0.34,
+    doubt=-0.21,
+    surprise=-0.38,
+    shortfall=-0.05,
+    no_speech=-0.03,
+    length=0.46,
+)
 
 
 def probability(evidence: Evidence) -> float:

@@ -18,6 +18,13 @@ def contradicts(heard: str, command: str, language: str) -> bool:
     return bool(_letters(command) and _letters(heard) - _letters(command) - {"a", "i"})
 
 
+def may_be_cut_short(heard: str, command: str, language: str) -> bool:
+    """Whisper finishes a word that was only begun: "fif" as "fifteen", where "fifty" was coming."""
+    said, meant = spelling(heard), spelling(command)
+    last_word = "".join(re.findall(r"\w+", command)[-1:])
+    return (said != meant and meant.startswith(said)) or bool(_numbers(last_word, language))
+
+
 def _numbers(text: str, language: str) -> set[str]:
     words = re.findall(r"\w+", spell_out(text.replace(",", ""), language).lower())
     return {word for word in words if digits_by_spelling(language).get(word, "").isdecimal()}

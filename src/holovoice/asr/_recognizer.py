@@ -3,27 +3,32 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from holovoice._arrays import RATE, Floats
 from holovoice._errors import HoloVoiceError
 from holovoice.asr._confidence import Evidence, probability
-from holovoice.asr._contradiction import contradicts
-from holovoice.asr._prior import Prior
-from holovoice.asr._search import Findings, Path, search
-from holovoice.asr._whisper import Whisper
+from holovoice.asr._contradiction import contradicts, may_be_cut_short
+from holovoice.asr._primer import Primer
+from holovoice.asr._search import Findings, search
+from holovoice.asr._token_tree import Path, Preamble, TokenTree
+from holovoice.asr._whisper import Encoding, Whisper
 from holovoice.commands._automaton import Automaton
 from holovoice.commands._vocabulary import Match, Vocabulary
+from holovoice.models._babble import babble
 from holovoice.models._whisper_spec import WhisperSpec
-from holovoice.sync._scheduler import Sliced
+from holovoice.sync._scheduler import Sliced, finish
 from holovoice.trace._stages import Stage
 
 TOKENS_PER_SECOND = 12  # about three times ordinary English, and enough for scripts that take more
 SPARE_TOKENS = 8
 PRIOR_WEIGHT = 0.3  # the customary share of a recogniser's own language model to subtract
 MAX_RIVALS = 3
-NO_CONTEST = 6.0  # nats ahead of every rival, at which the free guess wins whatever the prior
+REMEMBERED_PRIMERS = 4
+NO_CONTEST = 6.0  # nats ahead of every rival, at which a command wins whatever the prior
+NEAR = 0.02  # the confidence at which a command is worth a mention, or a second opinion
 UNFINISHED_MARGIN = 4.0  # nats behind the free guess, within which a command may have been begun
 
 # Whisper's names for sounds that are not speech, and a phrase said four times or more in a row.
@@ -37,6 +42,7 @@ class Candidate:
     match: Match
     confidence: float
     evidence: Evidence
+    may_be_cut_short: bool
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,10 @@ class Recognition:
     is_unfinished: bool = False  # it sounds like the beginning of a command
     looped: bool = False
     is_aside: bool = False  # only a "please" or an "um"
+
+    @property
+    def nearest(self) -> Candidate | None:
+        return self.candidate if self.candidate and self.candidate.confidence >= NEAR else None
 
 
 @dataclass(frozen=True)
@@ -62,32 +72,53 @@ def check_language(spec: WhisperSpec, language: str) -> None:
 
 class Recognizer:
     def __init__(self, whisper: Whisper) -> None:
-        self.whisper, self._prior = whisper, Prior(whisper)
+        self.whisper = whisper
+        self._primer = lru_cache(REMEMBERED_PRIMERS)(lambda *given: Primer(whisper, self._meaningless, *given))
+
+    @cached_property
+    def _meaningless(self) -> Encoding:
+        return finish(self.whisper.encode(babble()))
 
     def recognize(self, audio: Floats, vocabulary: Vocabulary) -> Sliced[Recognition]:
-        findings = yield from self._search(audio, vocabulary.language, vocabulary.automaton)
+        primer = self._primer(vocabulary.summary, vocabulary.language)
+        encoding = yield from self.whisper.encode(audio)
+        findings = yield from self._search(audio, encoding, vocabulary.language, vocabulary.automaton, primer.preamble)
         heard = self._words(findings)
         if not heard or not findings.free_ended:  # what holds no words holds no command, however close one comes
             return Recognition(heard, looped=not findings.free_ended)
         is_unfinished = findings.unfinished > findings.free.score - UNFINISHED_MARGIN
-        meanings = self._meanings(findings, vocabulary)
+        meanings, plainly, candidate = self._meanings(findings, vocabulary), vocabulary.match(heard), None
         yield Stage.SCORING
-        candidate = self._weigh(meanings, findings, vocabulary.language) if meanings else None
-        if candidate and contradicts(heard, candidate.text, vocabulary.language) and not vocabulary.match(heard):
-            candidate = None
+        if meanings:
+            winner, share = _choose(meanings, primer)
+            text, unprimed = self.whisper.text(winner.best.tokens), findings.free
+            if not plainly or plainly.meaning != winner.match.meaning:
+                yield None
+                (unprimed,) = TokenTree(self.whisper, encoding).score([winner.best.tokens], vocabulary.language)
+            evidence = _evidence(text, winner, unprimed, findings)
+            if plainly or not contradicts(heard, text, vocabulary.language):
+                is_cut = may_be_cut_short(heard, text, vocabulary.language)
+                candidate = Candidate(text, winner.match, probability(evidence) * share, evidence, is_cut)
         return Recognition(heard, candidate, is_unfinished, is_aside=vocabulary.is_aside(heard))
 
     def transcribe(self, audio: Floats, language: str) -> Sliced[str]:
-        findings = yield from self._search(audio, language, None)
+        encoding = yield from self.whisper.encode(audio)
+        findings = yield from self._search(audio, encoding, language)
         mean_score = findings.free.score / (len(findings.free.tokens) + 1)
         # The likelier that nobody spoke, the surer Whisper must be of the words.
         return "" if findings.no_speech > math.exp(mean_score) else self._words(findings)
 
-    def _search(self, audio: Floats, language: str, automaton: Automaton | None) -> Sliced[Findings]:
-        encoding = yield from self.whisper.encode(audio)
+    def _search(
+        self,
+        audio: Floats,
+        encoding: Encoding,
+        language: str,
+        automaton: Automaton | None = None,
+        preamble: Preamble | None = None,
+    ) -> Sliced[Findings]:
         yield Stage.DECODER
         cap = SPARE_TOKENS + TOKENS_PER_SECOND * len(audio) // RATE
-        return (yield from search(self.whisper, encoding, language, cap, automaton))
+        return (yield from search(self.whisper, encoding, language, cap, automaton, preamble))
 
     def _words(self, findings: Findings) -> str:
         text = self.whisper.text(findings.free.tokens)
@@ -102,24 +133,27 @@ class Recognizer:
             if (text := self.whisper.text(path.tokens).lower().rstrip(".!?")) not in matches:
                 matches[text] = vocabulary.match(text)
             if match := matches[text]:
-                key = repr((match.intent, sorted(match.slots.items())))
-                first = meanings.get(key, _Meaning(match, path, -math.inf))
+                first = meanings.get(key := match.meaning, _Meaning(match, path, -math.inf))
                 meanings[key] = _Meaning(first.match, first.best, float(np.logaddexp(first.score, path.score)))
         return list(meanings.values())[:MAX_RIVALS]
 
-    def _weigh(self, meanings: list[_Meaning], findings: Findings, language: str) -> Candidate:
-        texts = (*(m.best.tokens for m in meanings), findings.free.tokens)
-        is_plain = texts[0] == texts[-1] and all(m.score < meanings[0].score - NO_CONTEST for m in meanings[1:])
-        *priors, free_prior = [0.0] * len(texts) if is_plain else self._prior.scores(texts, language)
-        scores = np.array([m.score - PRIOR_WEIGHT * prior for m, prior in zip(meanings, priors, strict=True)])
-        winner = meanings[int(scores.argmax())]
-        text = self.whisper.text(winner.best.tokens)
-        words = len(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:'\w+)?", text)) or 1
-        evidence = Evidence(
-            shortfall=max(0.0, findings.free.score - PRIOR_WEIGHT * free_prior - float(scores.max())) / words**0.5,
-            surprise=winner.best.surprise,
-            no_speech=findings.no_speech,
-            length=math.log(words),
-        )
-        share = 1 / float(np.exp(scores - scores.max()).sum())  # of the probability of all commands
-        return Candidate(text, winner.match, probability(evidence) * share, evidence)
+
+def _choose(meanings: list[_Meaning], primer: Primer) -> tuple[_Meaning, float]:
+    """The best, and its share of the probability of them all."""
+    scores = np.array([each.score for each in meanings])
+    if (scores[1:] > scores[0] - NO_CONTEST).any():
+        scores -= PRIOR_WEIGHT * np.array(primer.priors(tuple(each.best.tokens for each in meanings)))
+    return meanings[int(scores.argmax())], 1 / float(np.exp(scores - scores.max()).sum())
+
+
+def _evidence(text: str, winner: _Meaning, unprimed: Path, findings: Findings) -> Evidence:
+    words = len(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:'\w+)?", text)) or 1
+    return Evidence(
+        primed_doubt=-winner.score / words**0.5,
+        primed_surprise=winner.best.surprise,
+        doubt=-unprimed.score / words**0.5,
+        shortfall=max(0.0, findings.free.score - unprimed.score) / words**0.5,
+        surprise=unprimed.surprise,
+        no_speech=findings.no_speech,
+        length=math.log(words),
+    )

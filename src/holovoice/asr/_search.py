@@ -4,12 +4,14 @@ import codecs
 import math
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from holovoice._arrays import Floats
-from holovoice.asr._whisper import Encoding, TokenTree, Whisper
+from holovoice.asr._token_tree import Path, Preamble, Tip, Tokens, TokenTree
+from holovoice.asr._whisper import Encoding, Whisper
 from holovoice.commands._automaton import Automaton, Cursor
 from holovoice.commands._symbols import is_spoken
 
@@ -21,14 +23,6 @@ MAX_TRIED = 1000  # tokens after one path
 
 # Brackets and stars are left out, since Whisper writes other sounds in them: "(door closes)".
 _PUNCTUATION = frozenset(" .,!?-:/'\u2019\u2212\u00bf\u00a1\u3001\u3002\uff01\uff0c\uff1f")
-
-Tokens = tuple[int, ...]
-
-
-class Path(NamedTuple):
-    tokens: Tokens = ()
-    score: float = 0.0  # log-probability, summed over the spellings that were merged into this one
-    surprise: float = 0.0  # the furthest that one of its tokens fell behind the likeliest there
 
 
 class _Branch(NamedTuple):
@@ -47,30 +41,35 @@ class Findings:
 
 
 def search(
-    whisper: Whisper, encoding: Encoding, language: str, max_tokens: int, automaton: Automaton | None = None
+    whisper: Whisper,
+    encoding: Encoding,
+    language: str,
+    max_tokens: int,
+    automaton: Automaton | None = None,
+    preamble: Preamble | None = None,
 ) -> Generator[None, None, Findings]:
-    """One decoder call for each step, whatever the number of paths. With no automaton, this is greedy decoding."""
-    tree = TokenTree(whisper, encoding)
-    row, no_speech = tree.start(language)
-    findings, end = Findings(no_speech), whisper.spec.end_token
-    nodes: dict[Tokens, int] = {(): len(tree) - 1}
-    rows: dict[Tokens, Floats] = {(): row[: end + 1]}
+    """One decoder call for each step, whatever the number of paths. With no automaton, this is greedy decoding.
+
+    Only the beam follows the preamble, which Whisper may echo whatever it hears.
+    """
+    tree = TokenTree(whisper, encoding, preamble)
+    no_speech, free, primed = tree.start(language)
+    findings, end, tips = Findings(no_speech), whisper.spec.end_token, {Path().tokens: primed}
     beam = _Beam(whisper.tokens, automaton, findings) if automaton else None
     for _ in range(min(max_tokens, whisper.max_tokens)):
         yield
-        wanted = []
         if not findings.free_ended:
             tokens, score, _ = findings.free
-            token = int(rows[tokens].argmax())
+            token = int(free.row[: end + 1].argmax())
             findings.free_ended = token == end
-            findings.free = Path(tokens if token == end else (*tokens, token), score + float(rows[tokens][token]))
-            wanted += [] if findings.free_ended else [findings.free.tokens]
-        if not (wanted := list(dict.fromkeys(wanted + (beam.extend(rows) if beam else [])))):
+            findings.free = Path(tokens if token == end else (*tokens, token), score + float(free.row[token]))
+        wanted = beam.extend({tokens: tip.row[: end + 1] for tokens, tip in tips.items()}) if beam else []
+        branches = [(tips[tokens[:-1]].node, tokens[-1]) for tokens in wanted]
+        branches += [] if findings.free_ended else [(free.node, findings.free.tokens[-1])]
+        if not branches:
             break
-        first = len(tree)
-        grown = tree.grow([(nodes[tokens[:-1]], tokens[-1]) for tokens in wanted])
-        nodes = {tokens: first + i for i, tokens in enumerate(wanted)}
-        rows = dict(zip(wanted, grown[:, : end + 1], strict=True))
+        grown = list(map(Tip, count(len(tree)), tree.grow(branches)))
+        tips, free = dict(zip(wanted, grown, strict=False)), grown[-1]
     return findings
 
 

@@ -20,7 +20,6 @@ TRAILING_SILENCE = samples_in(500)  # silence next to speech depends on that spe
 WINDOW_STEP = 25
 MIN_WINDOW = 50  # the cache's first second holds the sound that it was computed after
 BUCKETS = (75, 125, 200, 300, 500, 800, FULL_WINDOW)  # the only windows that a device is given
-ROOT = -1
 
 
 @dataclass(frozen=True)
@@ -88,39 +87,3 @@ class Whisper:
             inputs[f"heard_keys{i}"] = np.ascontiguousarray(keys.transpose(1, 2, 0))
             inputs[f"heard_values{i}"] = np.ascontiguousarray(values.transpose(1, 0, 2))
         return Encoding(features, inputs)
-
-
-class TokenTree:
-    """The decoder's state for hypotheses that share their beginnings. One call extends them all."""
-
-    def __init__(self, whisper: Whisper, encoding: Encoding) -> None:
-        self._whisper, self._inputs = whisper, dict(encoding.decoder_inputs)
-        self._lineages: list[list[int]] = []
-        spec = whisper.spec
-        self._names = [f"{kind}{i}" for i in range(spec.decoder_layers) for kind in ("keys", "values")]
-        self._cache = np.empty((len(self._names), 32, spec.heads, spec.head_width), np.float32)
-
-    def __len__(self) -> int:
-        return len(self._lineages)
-
-    def start(self, language: str) -> tuple[Floats, float]:
-        """Feed the prompt. Return the first token's log-probabilities, and the chance that nobody spoke."""
-        prompt = self._whisper.spec.prompts[language]
-        rows = self.grow(list(enumerate(prompt, ROOT)))
-        return rows[-1], math.exp(rows[0, self._whisper.spec.no_speech_token])
-
-    def grow(self, branches: Sequence[tuple[int, int]]) -> Floats:
-        """Add a node for each (parent node, token), numbered on from `len(self)`. Return what may follow each."""
-        old, new = len(self), len(self) + len(branches)
-        mask = np.full((len(branches), new), -np.inf, np.float32)
-        for row, (parent, _) in enumerate(branches):
-            self._lineages.append([*(self._lineages[parent] if parent != ROOT else ()), old + row])
-            mask[row, self._lineages[-1]] = 0
-        places = [len(lineage) - 1 for lineage in self._lineages[old:]]
-        self._inputs.update(zip(self._names, self._cache[:, :old], strict=True))
-        self._inputs.update(x=self._whisper.embed([token for _, token in branches], places), mask=mask)
-        *keys_and_values, log_probabilities = self._whisper.decoder.run(self._inputs)
-        if new > self._cache.shape[1]:
-            self._cache = np.pad(self._cache, ((0, 0), (0, new), (0, 0), (0, 0)))
-        self._cache[:, old:new] = keys_and_values
-        return log_probabilities

@@ -39,7 +39,7 @@ async def _run(settings: Settings, vocabulary: Vocabulary, script: Script, outpu
     async with running_engine(settings, vocabulary, Handlers()) as engine:
         speaker = None if output else open_speaker(settings.output_device, script.rate)
         folder = None if speaker else make_folder(output or _DEFAULT_FOLDER)
-        console.print(f"Whisper {settings.model} on {engine.provider}. Times run from the end of speech.")
+        console.print(f"Whisper {engine.model} on {engine.provider}. Times run from the end of speech.")
         understood = 0
         with closing(speaker) if speaker else nullcontext():
             async for turn in perform(engine, script, speaker):

@@ -86,12 +86,18 @@ def _require(model: Model, name: str) -> None:
         raise _Pending(f"{name} is not ready; the first run prepares it, as does `holovoice models prepare {name}`")
 
 
+def _model(settings: Settings) -> str:
+    return settings.model_for(load_vocabulary(settings).language)
+
+
 def _remembered(settings: Settings) -> Placement | None:
     """With the Piper voice, or else without: the system's may have stood in for it."""
     voices: list[Path | None] = [None]
     with suppress(HoloVoiceError):  # the voice has a check of its own
         voices.insert(0, voice_model(settings.voice or DEFAULT_VOICE).folder)
-    found = (remembered(settings.provider, whisper_model(settings.model), voice, settings.threads) for voice in voices)
+    found = (
+        remembered(settings.provider, whisper_model(_model(settings)), voice, settings.threads) for voice in voices
+    )
     return next(filter(None, found), None)
 
 
@@ -108,14 +114,15 @@ def _devices(settings: Settings) -> str:
 
 
 def _recognition(settings: Settings) -> str:
-    _require(model := whisper_model(settings.model), settings.model)
+    name = _model(settings)
+    _require(model := whisper_model(name), name)
     placement = _remembered(settings) or Placement()
     recognizer = Recognizer(Whisper(model.folder, settings.threads, placement.encoder, placement.decoder))
     check_language(recognizer.whisper.spec, load_vocabulary(settings).language)
     began = time.perf_counter()
     finish(recognizer.whisper.encode(babble()))
     elapsed_ms = (time.perf_counter() - began) * 1000
-    return f"{settings.model} on {recognizer.whisper.provider} encodes a word in {elapsed_ms:.0f} ms"
+    return f"{name} on {recognizer.whisper.provider} encodes a word in {elapsed_ms:.0f} ms"
 
 
 def _piper(name: str) -> str:

@@ -8,7 +8,9 @@ from typing import Any
 _FLAGS: dict[str, dict[str, Any]] = {
     "config": {"metavar": "FILE", "help": "a TOML file of settings; flags override it"},
     "commands": {"metavar": "FILE", "help": "the vocabulary (default: a small mixed-reality one)"},
-    "model": {"help": "tiny, base, small, a checkpoint's folder, or a .pt file (default: base)"},
+    "model": {
+        "help": "tiny, base or small, with .en for English alone; a folder; or a .pt file (default: base.en or base)"
+    },
     "second-opinion": {"metavar": "MODEL", "help": "a larger model, such as small, to ask when the first is unsure"},
     "patience": {"type": float, "metavar": "X", "help": "scales the quiet before a command: 0.5 to 4 (default: 1)"},
     "language": {"metavar": "CODE", "help": "the language spoken (default: the vocabulary's, or en)"},
@@ -125,7 +127,11 @@ def make_parser() -> argparse.ArgumentParser:
     actions = models.add_subparsers(metavar="ACTION")
     _add(actions, "list", "_models.show", "", "list the models in the cache")
     prepare = _add(
-        actions, "prepare", "_models.prepare", "config model second-opinion voice", "download and build models"
+        actions,
+        "prepare",
+        "_models.prepare",
+        "config commands model second-opinion language voice",
+        "download and build models",
     )
     prepare.add_argument("names", nargs="*", metavar="NAME", help="default: the model and the voice in use")
     remove = _add(actions, "remove", "_models.remove", "", "delete models from the cache")

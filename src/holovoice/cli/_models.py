@@ -6,13 +6,21 @@ from holovoice.cli._shared import settings_from
 from holovoice.models._cache import cache_root
 from holovoice.models._store import (
     DEFAULT_VOICE,
-    DEFAULT_WHISPER,
+    ENGLISH_WHISPER,
+    MULTILINGUAL_WHISPER,
     WHISPER_NAMES,
     any_model,
     cached_models,
     remove_model,
     system_voice_name,
 )
+from holovoice.runtime._jobs import load_vocabulary
+
+_NOTES = {
+    ENGLISH_WHISPER: "  (default)",
+    MULTILINGUAL_WHISPER: "  (default outside English)",
+    DEFAULT_VOICE: "  (default)",
+}
 
 
 def show(args: argparse.Namespace) -> None:
@@ -23,13 +31,14 @@ def show(args: argparse.Namespace) -> None:
         state = "not downloaded"
         if model := cached.get(name):
             state = f"{'ready' if model.is_ready else 'to be built':11} {model.size / 1e6:5.0f} MB"
-        note = "  (default)" if name in (DEFAULT_WHISPER, DEFAULT_VOICE) else ""
+        note = _NOTES.get(name, "")
         print(f"  {name:{max(map(len, names))}}  {state}{note}")
 
 
 def prepare(args: argparse.Namespace) -> None:
     settings = settings_from(args)
-    for name in args.names or filter(None, [settings.model, settings.second_opinion, settings.voice or DEFAULT_VOICE]):
+    model = settings.model_for(load_vocabulary(settings).language)
+    for name in args.names or filter(None, [model, settings.second_opinion, settings.voice or DEFAULT_VOICE]):
         if system_voice_name(name) is None:
             print(f"{name} is ready in {any_model(name).prepare()}")
 

@@ -16,7 +16,6 @@ from holovoice.asr._recognizer import Recognizer
 from holovoice.asr._whisper import Whisper
 from holovoice.audio._files import write_wav
 from holovoice.cli._shared import describe, make_folder, settings_from
-from holovoice.models._store import whisper_model
 from holovoice.runtime import _transcribe
 from holovoice.runtime._events import ReplyAudio, ReplyEnd
 from holovoice.runtime._handlers import Handlers
@@ -58,9 +57,9 @@ def transcribe(args: argparse.Namespace) -> int:
     settings = settings_from(args)
     language = settings.language or "en"
     check_provider(settings.provider)
-    folder = prepare_whisper(settings.model, language)
-    placement = place(settings.provider, whisper_model(settings.model), None, settings.threads)
-    recognizer = Recognizer(Whisper(folder, settings.threads, placement.encoder, placement.decoder))
+    model = prepare_whisper(settings.model, language)
+    placement = place(settings.provider, model, None, settings.threads)
+    recognizer = Recognizer(Whisper(model.folder, settings.threads, placement.encoder, placement.decoder))
 
     def run(file: str) -> None:
         segments: list[_transcribe.Segment] = []

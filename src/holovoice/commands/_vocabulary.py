@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from holovoice.commands._lexicon import lexicon
 from holovoice.commands._number_words import spell_out
 from holovoice.commands._responses import placeholders, plain_number, render, replies
 from holovoice.commands._sentences_file import read_sentences
+from holovoice.commands._summary import summary
 from holovoice.commands._symbols import spelling
 from holovoice.commands._yaml import suggest
 
@@ -37,6 +39,11 @@ class Match:
     reply: str
     strictness: float
     can_go_on: bool  # a longer command begins with the same words
+
+    @property
+    def meaning(self) -> str:
+        """The same for every wording of one command."""
+        return repr((self.intent, sorted(self.slots.items())))
 
 
 class Vocabulary:
@@ -77,6 +84,10 @@ class Vocabulary:
             reading = self.automaton.read(in_words)
         can_go_on = reading is None or reading.can_go_on
         return Match(block.intent, slots, render(block.response, slots), block.strictness, can_go_on)
+
+    @cached_property
+    def summary(self) -> tuple[str, ...]:
+        return tuple(summary(self.definition))
 
     def is_aside(self, text: str) -> bool:
         return spelling(text) in map(spelling, (*lexicon(self.language).asides, *self.definition.skip_words))

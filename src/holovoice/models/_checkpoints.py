@@ -46,6 +46,12 @@ def open_checkpoint(source: Path) -> Iterator[Checkpoint]:
         raise HoloVoiceError(f"{source} does not hold a usable Whisper checkpoint: {error!r}") from error
 
 
+def openai_name(name: str) -> str:
+    for theirs, openai in _RENAMED:
+        name = name.replace(theirs, openai)
+    return name
+
+
 def _read_openai(path: Path) -> Checkpoint:
     try:
         import torch
@@ -64,9 +70,7 @@ def _read_openai(path: Path) -> Checkpoint:
     spec = _spec(*shape, special=special, is_multilingual=is_multilingual)
 
     def weight(name: str) -> Floats:
-        for theirs, openai in _RENAMED:
-            name = name.replace(theirs, openai)
-        values: Floats = tensors[name].detach().float().numpy()
+        values: Floats = tensors[openai_name(name)].detach().float().numpy()
         return values
 
     return Checkpoint(spec, [encoding.decode_single_token_bytes(token) for token in range(spec.end_token)], weight)

@@ -36,8 +36,8 @@ class Graph:
     def __init__(self, prefix: str = "") -> None:
         self._graph, self._prefix = onnx.GraphProto(name="holovoice"), prefix
 
-    def input(self, name: str, shape: Shape) -> str:
-        self._graph.input.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
+    def input(self, name: str, shape: Shape, kind: int = TensorProto.FLOAT) -> str:
+        self._graph.input.append(helper.make_tensor_value_info(name, kind, shape))
         return name
 
     def output(self, name: str, value: str, shape: Shape) -> None:

@@ -12,11 +12,11 @@ from holovoice.models import _cache
 from holovoice.models._download import download
 from holovoice.models._whisper_spec import Form
 
-WHISPER_NAMES = ("tiny", "base", "small")
-DEFAULT_WHISPER = "base"
+WHISPER_NAMES = ("tiny", "base", "small", "tiny.en", "base.en", "small.en")
+ENGLISH_WHISPER, MULTILINGUAL_WHISPER = "base.en", "base"
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 
-BUILD_FORMAT = 2  # raised whenever built files change, so that older ones are built again
+BUILD_FORMAT = 3  # raised whenever built files change, so that older ones are built again
 
 _WHISPER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _VOICE_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
@@ -34,6 +34,10 @@ class Model:
     def folder(self) -> Path:
         return _cache.cache_root() / "built" / f"{self.name}.{BUILD_FORMAT}"
 
+    @property
+    def is_downloaded(self) -> bool:
+        return self.source.exists()
+
     def fetch(self) -> Path:
         if self.repository:
             _cache.ensure(_downloads(self.name), partial(download, self.repository, self.files))
@@ -45,6 +49,10 @@ class Model:
     def prepare_form(self, form: Form) -> Path:
         folder = self.folder.with_name(f"{self.name}.{BUILD_FORMAT}.{form}")
         return _cache.ensure(folder, lambda target: _build_form(self.fetch(), target, form))
+
+
+def default_whisper(language: str) -> str:
+    return ENGLISH_WHISPER if language == "en" else MULTILINGUAL_WHISPER
 
 
 def whisper_model(name: str) -> Model:
@@ -114,7 +122,7 @@ def _folders() -> dict[str, list[Path]]:
     folders: dict[str, list[Path]] = {}
     for kind in ("built", "downloads"):
         for folder in filter(Path.is_dir, _cache.cache_root().glob(f"{kind}/*")):
-            folders.setdefault(folder.name.partition(".")[0], []).append(folder)
+            folders.setdefault(re.sub(r"\.(?!en\b).*", "", folder.name), []).append(folder)
     return folders
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from onnx import TensorProto
 
 from holovoice._arrays import Floats
 from holovoice.models._graph import Graph, integers
@@ -63,9 +64,9 @@ class WhisperGraphs:
             heard_values = g.input(f"heard_values{i}", [spec.heads, "heard", spec.head_width])
             x = g.op("Add", x, self._attend(g, queries, heard_keys, heard_values, bias, f"{name}.encoder_attn"))
             x = self._feed_forward(g, x, name)
-        x = self._norm(g, x, "decoder.layer_norm")
+        x = self._norm(g, g.op("Gather", x, g.input("wanted", ["rows"], TensorProto.INT64)), "decoder.layer_norm")
         logits = g.linear(x, self._weight("decoder.embed_tokens.weight").T, None, self._form)
-        g.output("log_probabilities", g.op("LogSoftmax", logits), ["n", "tokens"])
+        g.output("log_probabilities", g.op("LogSoftmax", logits), ["rows", "tokens"])
         g.save(path)
 
     def _rows(self, count: str) -> list[int | str]:

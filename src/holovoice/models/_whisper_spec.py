@@ -42,6 +42,11 @@ class WhisperSpec(msgspec.Struct, frozen=True):
     def head_width(self) -> int:
         return self.width // self.heads
 
+    @property
+    def previous_token(self) -> int:
+        """It marks text as what was said before."""
+        return self.no_speech_token - 1
+
 
 def padding_bias(positions: int, padding: Floats) -> Floats:
     """For attention over the cached positions beyond these, and then over these."""

@@ -19,6 +19,7 @@ from holovoice.holo_bridge._server import serving
 from holovoice.runtime._handlers import Handlers
 from holovoice.runtime._jobs import load_vocabulary
 from holovoice.runtime._settings import Settings
+from holovoice.sync._priority import favour_thread
 
 CLOSE_S = 20
 
@@ -53,6 +54,7 @@ async def _serve() -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
+    favour_thread()
     logging.basicConfig(format="%(message)s")
     try:
         asyncio.run(_serve())

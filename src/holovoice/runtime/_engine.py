@@ -26,12 +26,13 @@ PREPARED_REPLIES = 100
 
 
 class Engine:
+    model: str
     shared: Shared
     tracing: Tracing
 
-    def __init__(self, settings: Settings, setup: Setup, handlers: Handlers) -> None:
-        self.settings, self.handlers, self._manner = settings, handlers, setup.manner
-        self.worker = Worker("holovoice.runtime._worker_main", setup, self._route, self._note_slice)
+    def __init__(self, settings: Settings, handlers: Handlers) -> None:
+        self.settings, self.handlers = settings, handlers
+        self.worker = Worker("holovoice.runtime._worker_main", self._route, self._note_slice)
         self.recorder: Recorder | None = None
         self._receivers: dict[int, Callable[[Output], None]] = {}
         self._pacers: list[object] = []
@@ -46,10 +47,13 @@ class Engine:
         return self.capabilities.providers["encoder"]
 
     async def start(self, vocabulary: Vocabulary) -> None:
-        await self.worker.start()
-        self.recorder = open_recorder(self.settings, vocabulary, self.provider)
+        await self.worker.spawn()
+        setup = await _in_background(lambda: prepare(self.settings, vocabulary))
+        await self.worker.start(setup)
+        self.model = self.settings.model or setup.model
+        self.recorder = open_recorder(self.settings.with_values(model=self.model), vocabulary, self.provider)
         self.tracing = Tracing(self.recorder.record, self.settings.trace_words)
-        self.shared = Shared(vocabulary, self.capabilities.reply_rate, self.handlers.by_intent, manner=self._manner)
+        self.shared = Shared(vocabulary, self.capabilities.reply_rate, self.handlers.by_intent, manner=setup.manner)
         desk = Desk()
         replies = vocabulary.likely_replies(PREPARED_REPLIES)
         for clause in list(dict.fromkeys(each for reply in replies for each in clauses(reply)))[:PREPARED_REPLIES]:
@@ -88,7 +92,7 @@ class Engine:
 async def running_engine(settings: Settings, vocabulary: Vocabulary, handlers: Handlers) -> AsyncIterator[Engine]:
     check_sinks(settings)
     keep_pace()
-    engine = Engine(settings, await _in_background(lambda: prepare(settings, vocabulary)), handlers)
+    engine = Engine(settings, handlers)
     try:
         await engine.start(vocabulary)
         yield engine

@@ -1,21 +1,25 @@
 """The inference that a session can ask for, and the models that do it."""
 
+import logging
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from holovoice._arrays import Floats
+from holovoice._errors import HoloVoiceError
 from holovoice.asr._recognizer import Recognizer, check_language
 from holovoice.asr._whisper import Whisper
 from holovoice.commands._vocabulary import Source, Vocabulary
 from holovoice.models._babble import babble
 from holovoice.models._runtime import CPU
-from holovoice.models._store import whisper_model
+from holovoice.models._store import MULTILINGUAL_WHISPER, Model, default_whisper, whisper_model
 from holovoice.models._whisper_spec import read_spec
 from holovoice.runtime._placement import Placement, check_provider, place
 from holovoice.runtime._settings import Settings
 from holovoice.sync._scheduler import Job, finish
 from holovoice.tts._piper import PiperVoice
 from holovoice.tts._speech import VoiceChoice, choose_voice, speak_clause
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,10 @@ class Setup:
     placement: Placement = field(default_factory=Placement)
 
     @property
+    def model(self) -> str:
+        return self.whisper_folder.stem
+
+    @property
     def manner(self) -> Manner:
         return Manner(self.patience, can_appeal=bool(self.second_folder))
 
@@ -65,21 +73,31 @@ def load_vocabulary(settings: Settings) -> Vocabulary:
     return Vocabulary.load(Path(settings.commands).expanduser() if settings.commands else None, settings.language)
 
 
-def prepare_whisper(name: str, language: str) -> Path:
-    folder = whisper_model(name).prepare()
-    check_language(read_spec(folder), language)
-    return folder
+def prepare_whisper(name: str | None, language: str) -> Model:
+    """With no name, it is the language's default. A machine that cannot download that keeps to the one it has."""
+    model, spare = whisper_model(name or default_whisper(language)), whisper_model(MULTILINGUAL_WHISPER)
+    try:
+        model.prepare()
+    except HoloVoiceError as error:
+        if name or model.name == spare.name or not spare.is_downloaded:
+            raise
+        log.warning(
+            "%s Until then %s is used, which is less accurate; --model %s skips this.", error, *[spare.name] * 2
+        )
+        (model := spare).prepare()
+    check_language(read_spec(model.folder), language)
+    return model
 
 
 def prepare(settings: Settings, vocabulary: Vocabulary, *, speaks: bool = True) -> Setup:
     """Download and build whatever is missing."""
     check_provider(settings.provider)
     whisper = prepare_whisper(settings.model, vocabulary.language)
-    second = prepare_whisper(settings.second_opinion, vocabulary.language) if settings.second_opinion else None
+    second = prepare_whisper(settings.second_opinion, vocabulary.language).folder if settings.second_opinion else None
     voice = choose_voice(settings.voice, vocabulary.language) if speaks else None
     piper = voice.piper_folder if voice else None
-    placement = place(settings.provider, whisper_model(settings.model), piper, settings.threads)
-    return Setup(whisper, vocabulary.source, voice, settings.threads, second, settings.patience, placement)
+    placement = place(settings.provider, whisper, piper, settings.threads)
+    return Setup(whisper.folder, vocabulary.source, voice, settings.threads, second, settings.patience, placement)
 
 
 class Models:
@@ -92,7 +110,8 @@ class Models:
         self._voice = setup.voice.open(setup.threads, voice) if setup.voice else None
 
     def warm_up(self) -> Capabilities:
-        finish(self.start(Recognize(babble())))
+        for recognizer in self._recognizers:
+            finish(recognizer.recognize(babble(), self._vocabulary))
         self._recognizers[0].whisper.warm_buckets()
         return self.capabilities()
 

@@ -14,7 +14,8 @@ import numpy as np
 
 from holovoice._arrays import Floats
 from holovoice._errors import HoloVoiceError
-from holovoice.asr._whisper import TokenTree, Whisper
+from holovoice.asr._token_tree import TokenTree
+from holovoice.asr._whisper import Whisper
 from holovoice.models import _runtime as runtime
 from holovoice.models._babble import babble
 from holovoice.models._cache import cache_root
@@ -112,7 +113,7 @@ def _try(placement: Placement, model: Model, voice: Path | None, threads: int) -
     language = min(whisper.spec.prompts, key=lambda each: each != "en")
 
     def decode() -> Floats:
-        row = TokenTree(whisper, on_cpu).start(language)[0]
+        row = TokenTree(whisper, on_cpu).start(language).plain.row
         centred: Floats = row - row.mean()
         return centred
 

@@ -11,7 +11,7 @@ import msgspec
 
 from holovoice._errors import HoloVoiceError
 from holovoice._textfile import read_text
-from holovoice.models._store import DEFAULT_WHISPER
+from holovoice.models._store import default_whisper
 
 MAX_FILE_BYTES = 64 * 1024
 
@@ -20,7 +20,7 @@ _Text = Annotated[str, msgspec.Meta(min_length=1)]
 
 class Settings(msgspec.Struct, frozen=True):
     commands: _Text | None = None
-    model: _Text = DEFAULT_WHISPER
+    model: _Text | None = None
     second_opinion: _Text | None = None
     patience: Annotated[float, msgspec.Meta(ge=0.5, le=4)] = 1.0
     language: _Text | None = None
@@ -37,6 +37,9 @@ class Settings(msgspec.Struct, frozen=True):
     trace: _Text | None = None
     trace_words: bool = False
     otlp: _Text | None = None
+
+    def model_for(self, language: str) -> str:
+        return self.model or default_whisper(language)
 
     def with_values(self, **values: object) -> "Settings":
         """A copy with each of these that is not None."""

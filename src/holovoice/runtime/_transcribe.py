@@ -16,7 +16,7 @@ from holovoice.runtime._utterance import PRE_ROLL, Utterance
 from holovoice.sync._scheduler import finish
 
 LONG_PAUSE = samples_in(1200)
-LONGEST_WINDOW = samples_in(25_000)
+LONGEST_WINDOW = samples_in(15_000)  # in a longer one, Whisper may skip a sentence that is like the one before
 CLEAR_SPEECH = 0.7
 _PAUSE_HOPS = samples_in(300) // HOP
 _UNSPACED = ("zh", "ja", "th", "yue")

@@ -105,9 +105,14 @@ class _Attempt:
 
     def fires(self, least_confidence: float = 0) -> Candidate | None:
         best = self.recognition.candidate
-        if best and self.appealed and (first := self.appealed.fires()) and _meaning(first) != _meaning(best):
+        if best and self.appealed and (first := self.appealed.fires()) and first.match.meaning != best.match.meaning:
             least_confidence = max(least_confidence, SURE)  # one of the two models is wrong
         return best if best and best.confidence >= max(least_confidence, best.match.strictness) else None
+
+    @property
+    def fires_early(self) -> Candidate | None:
+        """The fade also comes inside words, so a result from there must leave no doubt."""
+        return best if (best := self.fires(SURE)) and not best.may_be_cut_short else None
 
     @property
     def is_doubtful(self) -> bool:
@@ -196,7 +201,7 @@ class Turns:
             return False
         if self._must_wait_for(attempt):
             return True
-        best = attempt.fires(SURE)
+        best = attempt.fires_early
         if best and not best.match.can_go_on and utterance.clearest >= CLEAR_SPEECH:
             self._commit(utterance, best, attempt)
             return True
@@ -232,11 +237,11 @@ class Turns:
         attempt = self._at_fade
         if not attempt or self._is_chatter or not self._has_faded(utterance):  # its result may not be in yet
             return None
-        return attempt if utterance.last_speech <= attempt.stop + VAD_LAG and attempt.fires(SURE) else None
+        return attempt if utterance.last_speech <= attempt.stop + VAD_LAG and attempt.fires_early else None
 
     def _is_worth_appeal(self, utterance: Utterance, attempt: _Attempt) -> bool:
         """Long talk that comes near no command is not."""
-        is_near = attempt.recognition.candidate or attempt.recognition.is_unfinished
+        is_near = attempt.recognition.nearest or attempt.recognition.is_unfinished
         return self._can_appeal and attempt.is_doubtful and bool(is_near or _is_brief(utterance))
 
     def _try(self, utterance: Utterance, appealed: _Attempt | None = None) -> _Attempt:
@@ -264,7 +269,7 @@ class Turns:
     def _note(self, utterance: Utterance, recognition: Recognition) -> None:
         self._heard = recognition.heard
         if utterance.last_speech - utterance.onset >= LONG_ENOUGH_TO_JUDGE:
-            self._is_chatter |= not (recognition.candidate or recognition.is_unfinished)
+            self._is_chatter |= not (recognition.nearest or recognition.is_unfinished)
 
     def _drop(self, attempt: _Attempt | None) -> None:
         if attempt:
@@ -295,23 +300,19 @@ class Turns:
         self._on_step(Ended(outcome, job, utterance.voice_start, utterance.voice_end, utterance.now))
 
 
-def _meaning(candidate: Candidate) -> object:
-    return candidate.match.intent, candidate.match.slots
-
-
 def _is_brief(utterance: Utterance) -> bool:
     return utterance.last_speech - utterance.onset < BRIEF
 
 
 def _refusal(attempt: _Attempt) -> Refused:
-    recognition, best = attempt.recognition, attempt.recognition.candidate
+    recognition, best = attempt.recognition, attempt.recognition.nearest
     if attempt.output and attempt.output.error:
         return Refused("", "failed", str(attempt.output.error))
     if recognition.looped:
         return Refused(recognition.heard, "unintelligible", "the recogniser went round in a loop")
     if not recognition.heard or attempt.fires():
         return Refused(recognition.heard, "no_speech", "it did not sound like speech")
-    if best and best.confidence >= 0.02:
+    if best:
         detail = f"closest was {best.text!r}, at confidence {best.confidence:.2f} of {best.match.strictness:g} needed"
         return Refused(recognition.heard, "low_confidence", detail)
     if recognition.is_unfinished:

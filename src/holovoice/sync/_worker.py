@@ -28,10 +28,9 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(
-        self, module: str, setup: object, on_output: Callable[[Output], None], on_slice: Callable[[Slice], None]
-    ) -> None:
-        self._module, self._setup, self._on_output, self._on_slice = module, setup, on_output, on_slice
+    def __init__(self, module: str, on_output: Callable[[Output], None], on_slice: Callable[[Slice], None]) -> None:
+        self._module, self._on_output, self._on_slice = module, on_output, on_slice
+        self._setup: object = None
         self._process: asyncio.subprocess.Process | None = None
         self.capabilities: Any = None  # as the worker last told them
         self._is_ready = False
@@ -47,8 +46,10 @@ class Worker:
     def unfinished(self) -> int:
         return len(self._unfinished)
 
-    async def start(self) -> None:
-        await self._launch()
+    async def start(self, setup: object) -> None:
+        """After `spawn`."""
+        self._setup = setup
+        await self._set_up()
         self._supervisor = asyncio.create_task(self._supervise())
 
     async def stop(self) -> None:
@@ -64,7 +65,8 @@ class Worker:
         if self._is_ready:
             self._write(order)
 
-    async def _launch(self) -> None:
+    async def spawn(self) -> None:
+        """The process does its imports, and then waits for its setup."""
         self._process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", self._module),
             stdin=subprocess.PIPE,
@@ -72,6 +74,8 @@ class Worker:
             env={**_HUGE_PAGES, **os.environ, "OPENBLAS_NUM_THREADS": "1"},  # its idle threads would spin
             **_DETACHED,
         )
+
+    async def _set_up(self) -> None:
         self._write(self._setup)
         ready = await self._read()
         if ready is None or ready.error:
@@ -90,7 +94,8 @@ class Worker:
             self._unrepeatable.update(self._unfinished)
             while not self._is_ready:
                 try:
-                    await self._launch()
+                    await self.spawn()
+                    await self._set_up()
                 except (HoloVoiceError, OSError) as error:
                     log.error("The worker cannot start: %s", error)
                     self._fail(list(self._unfinished), HoloVoiceError(f"the worker cannot start: {error}"))

@@ -1,0 +1,56 @@
+"""A few sentences that between them use a vocabulary's words, for a recogniser to read before it listens."""
+
+from collections import deque
+from collections.abc import Set
+
+from hassil.expression import Alternative, Expression, Group, ListReference, RuleReference, TextChunk
+
+from holovoice.commands._definition import Definition, Scope, ValueList
+
+MAX_CHARACTERS = 600
+# A value that is named gains an edge over one that is not. So a range, or a longer list, has none named.
+MAX_VALUES = 50
+MAX_TRIES = 200
+
+
+def summary(definition: Definition) -> list[str]:
+    """Each template in turn adds the sentence with the most new words, until it has none or the room is used."""
+    waiting = deque((each.expression, block.scope) for block in definition.blocks for each in block.sentences)
+    sentences: list[str] = []
+    used: set[str] = set()
+    for _ in range(MAX_TRIES):
+        if not waiting:
+            break
+        template = waiting.popleft()
+        text = " ".join(_richest(*template, used).split())
+        if not _words(text) <= used and sum(map(len, sentences)) + len(text) <= MAX_CHARACTERS:
+            sentences.append(text)
+            used |= _words(text)
+            waiting.append(template)
+    return sentences
+
+
+def _words(text: str) -> set[str]:
+    return set(text.lower().split())
+
+
+def _richest(expression: Expression, scope: Scope, used: Set[str]) -> str:
+    choices: list[Expression] = []
+    match expression:
+        case TextChunk():
+            return expression.original_text
+        case Alternative():
+            choices = expression.items
+        case Group():
+            text = ""
+            for item in expression.items:
+                text += _richest(item, scope, used)
+            return text
+        case RuleReference():
+            choices = [scope.rules[expression.rule_name].expression]
+        case ListReference():
+            source = scope.find_list(expression)
+            if isinstance(source, ValueList) and len(source.values) <= MAX_VALUES:
+                choices = [template.expression for template, _ in source.values]
+    texts = (_richest(choice, scope, used) for choice in choices)
+    return max(texts, key=lambda text: (len(_words(text) - used), -len(text.split())), default="")
