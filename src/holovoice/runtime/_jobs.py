@@ -1,6 +1,7 @@
 """The inference that a session can ask for, and the models that do it."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -103,17 +104,18 @@ def prepare(settings: Settings, vocabulary: Vocabulary, *, speaks: bool = True) 
 class Models:
     def __init__(self, setup: Setup) -> None:
         encoder, decoder, voice = setup.placement
-        self._recognizers = [Recognizer(Whisper(setup.whisper_folder, setup.threads, encoder, decoder))]
-        if setup.second_folder:
-            self._recognizers.append(Recognizer(Whisper(setup.second_folder, setup.threads)))
-        self._vocabulary = Vocabulary(setup.vocabulary)
-        self._voice = setup.voice.open(setup.threads, voice) if setup.voice else None
-
-    def warm_up(self) -> Capabilities:
-        for recognizer in self._recognizers:
-            finish(recognizer.recognize(babble(), self._vocabulary))
-        self._recognizers[0].whisper.warm_buckets()
-        return self.capabilities()
+        with ThreadPoolExecutor(1) as beside:  # the voice takes as long to open as all the rest
+            opening = beside.submit(lambda: setup.voice.open(setup.threads, voice) if setup.voice else None)
+            if voice.provider != CPU:  # a driver is given one thing at a time
+                opening.result()
+            self._recognizers = [Recognizer(Whisper(setup.whisper_folder, setup.threads, encoder, decoder))]
+            if setup.second_folder:
+                self._recognizers.append(Recognizer(Whisper(setup.second_folder, setup.threads)))
+            self._vocabulary = Vocabulary(setup.vocabulary)
+            for recognizer in self._recognizers:
+                finish(recognizer.recognize(babble(), self._vocabulary))
+            self._recognizers[0].whisper.warm_buckets()
+        self._voice = opening.result()
 
     def capabilities(self) -> Capabilities:
         whisper = self._recognizers[0].whisper

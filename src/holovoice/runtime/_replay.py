@@ -23,7 +23,9 @@ TRAILING_SILENCE_S = 0.25  # at least: the VAD may notice a last short word only
 class Replay:
     def __init__(self, setup: Setup, vocabulary: Vocabulary, handlers: Handlers) -> None:
         self._models, self._handlers = Models(setup), handlers
-        self.shared = Shared(vocabulary, self._models.warm_up().reply_rate, handlers.by_intent, manner=setup.manner)
+        self.shared = Shared(
+            vocabulary, self._models.capabilities().reply_rate, handlers.by_intent, manner=setup.manner
+        )
 
     def file(self, path: str | os.PathLike[str]) -> Iterator[Event]:
         with AudioFile(path) as audio:

@@ -6,9 +6,12 @@ from holovoice.sync._worker_loop import serve_orders
 
 
 def _open(setup: Setup) -> Models:
-    pin(setup.threads)
     keep_pace()
-    return Models(setup)
+    if setup.threads > 1:  # ONNX Runtime's threads inherit it; with none of those, loading may use every core
+        pin(setup.threads)
+    models = Models(setup)
+    pin(setup.threads)
+    return models
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """The worker process's side: take orders from standard input, run slices, send back what they make."""
 
+import ctypes
 import os
 import pickle
+import platform
 import queue
 import threading
 import time
@@ -16,10 +18,10 @@ from holovoice.sync._orders import LENGTH, READY, Cancel, Grant, Order, Submit, 
 from holovoice.sync._priority import Background
 from holovoice.sync._scheduler import Job, Output, Scheduler, Slice
 
+TIDY_AFTER_S = 0.5  # with nothing to do
+
 
 class Workshop(Protocol):
-    def warm_up(self) -> object: ...
-
     def capabilities(self) -> object: ...
 
     def start(self, request: Any) -> Job: ...
@@ -40,7 +42,7 @@ def serve_orders(open_workshop: Callable[[Any], Workshop]) -> None:
         setup = _receive(orders)
         try:
             workshop = open_workshop(setup)
-            ready = Output(READY, workshop.warm_up())
+            ready = Output(READY, workshop.capabilities())
         except Exception as error:
             ready = Output(READY, error=error)
         send(ready)
@@ -61,12 +63,18 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
     threading.Thread(target=read, daemon=True).start()
     slices: list[Slice] = []
     known = workshop.capabilities()
+    tidy_at_s: float | None = 0
     background, has_budget = Background(), False
     scheduler = Scheduler(time.perf_counter_ns, slices.append, background)
     try:
         while True:
+            if (idle_s := scheduler.idle_seconds()) is not None:
+                tidy_at_s = time.perf_counter() + TIDY_AFTER_S
+            elif tidy_at_s is not None and (idle_s := tidy_at_s - time.perf_counter()) <= 0:
+                _return_freed_memory()
+                idle_s = tidy_at_s = None
             try:
-                order = inbox.get(timeout=scheduler.idle_seconds())
+                order = inbox.get(timeout=idle_s)
             except queue.Empty:
                 if (output := scheduler.run_slice()) or slices:
                     send(output, slices)
@@ -87,6 +95,12 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
             background.give_way(has_budget)
     finally:
         scheduler.close()
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps up to 60 MB of it."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _receive(pipe: BinaryIO) -> Any:
