@@ -1,24 +1,41 @@
 """A server for a benchmark to speak to."""
 
 import json
+import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from holovoice.holo_bridge._address import Address
 
+HOLOVOICE = [sys.executable, "-m", "holovoice"]
+
+
+def patched(patch: str | None) -> dict[str, str]:
+    """The environment in which `patches/sitecustomize.py` alters a server."""
+    patches = {"PYTHONPATH": str(Path(__file__).with_name("patches")), "BENCHMARK_PATCH": patch}
+    return {**os.environ, **(patches if patch else {})}
+
 
 @contextmanager
-def server(*, idle: bool) -> Iterator[str]:
-    """Gives its address: at once, or when it has made its prepared replies."""
-    command = [sys.executable, "-m", "holovoice", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+def started(command: Sequence[str | Path], patch: str | None = None) -> Iterator[str]:
+    """Gives the address that ends the first line of its output."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=patched(patch)) as process:
         try:
-            address = process.stdout.readline().split()[-1]
-            while idle and json.loads(Address.parse(address).fetch("/healthz"))["jobs"]:
-                time.sleep(0.5)
-            yield address
+            if not (said := process.stdout.readline().split()):
+                raise SystemExit(f"the server did not start: {command}")
+            yield said[-1]
         finally:
             process.terminate()
+
+
+@contextmanager
+def server(*flags: str | Path, patch: str | None = None) -> Iterator[str]:
+    """Gives its address when it has made its prepared replies."""
+    with started([*HOLOVOICE, "serve", "--port", "0", *flags], patch) as address:
+        while json.loads(Address.parse(address).fetch("/healthz"))["jobs"]:
+            time.sleep(0.5)
+        yield address

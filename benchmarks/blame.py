@@ -1,11 +1,11 @@
 """Slow one stage of a real server by 50 ms at a time, and see which stage the reports name."""
 
 import argparse
-import os
 import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from _server import HOLOVOICE, patched
 
 from holovoice.reports._compare import compare
 from holovoice.reports._figures import Judge
@@ -18,11 +18,10 @@ STAGES = (
 
 
 def run(stage: str, turns: int, seed: int) -> Trace:
-    patches = {"PYTHONPATH": str(Path(__file__).with_name("patches")), "BENCHMARK_PATCH": stage}
     flags = f"--turns {turns} --seed {seed} --warmup 1 --delay {50 * (stage == 'network')}".split()
     with TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "holovoice", "trace", "run", "--say", "Undo that.", "--output", folder, *flags]
-        subprocess.run(command, env=os.environ | patches, capture_output=True, check=True)
+        command = [*HOLOVOICE, "trace", "run", "--say", "Undo that.", "--output", folder, *flags]
+        subprocess.run(command, env=patched(stage), capture_output=True, check=True)
         return read_file(Path(folder) / "trace.json")
 
 

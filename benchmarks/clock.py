@@ -26,7 +26,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=60)
     args = parser.parse_args()
-    with server(idle=False) as address:
+    with server() as address:
         asyncio.run(mark(address, args.seconds))
         events = json.loads(Address.parse(address).fetch("/trace"))
     errors = [abs(each["ts"] - int(each["args"]["text"])) for each in events if each["name"] == "marker"]

@@ -4,11 +4,11 @@ import argparse
 import json
 import struct
 import subprocess
-import sys
 import time
 
 import numpy as np
 import psutil
+from _server import HOLOVOICE
 from websockets.sync.client import ClientConnection, connect
 
 RATE, FRAME_RATE = 48_000, 60
@@ -29,7 +29,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=20)
     args, flags = parser.parse_known_args()
     began = time.perf_counter()
-    command = [sys.executable, "-m", "holovoice", "serve", "--port", "0", *flags]
+    command = [*HOLOVOICE, "serve", "--port", "0", *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().split()[-1]

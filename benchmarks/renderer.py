@@ -74,7 +74,7 @@ def main() -> None:
     for turn, start in enumerate(range(1, args.seconds - TURN_S + 1, TURN_S)):
         speech = from_pcm(script.lines[turn % len(SAID)][1])
         audio[start * script.rate :][: len(speech)] += speech
-    with server(idle=True) as address:
+    with server() as address:
         for rate in args.rates:
             measure(address, to_pcm(audio), script.rate, rate, args.seconds)
 

@@ -55,7 +55,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--piper", metavar="PYTHON", help="the Python of an environment that has piper-tts")
     args = parser.parse_args()
-    with server(idle=True) as address:
+    with server() as address:
         print(f"HoloVoice: p50 {1000 * statistics.median(asyncio.run(ours(address))):.0f} ms")
     if args.piper:
         command = [args.piper, "-c", PIPER, voice_model(DEFAULT_VOICE).fetch(), str(AUDIBLE), *SENTENCES]

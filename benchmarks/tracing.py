@@ -7,10 +7,8 @@ has all recording taken out. The hour is that trace, repeated.
 import argparse
 import asyncio
 import json
-import os
 import statistics
 import subprocess
-import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -18,13 +16,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
+from _server import HOLOVOICE, patched
 
 from holovoice import Client
 from holovoice._arrays import from_pcm, to_pcm
 from holovoice.runtime._demo import record
 from holovoice.tts._speech import choose_voice
 
-HOLOVOICE = [sys.executable, "-m", "holovoice"]
 ROUND_S, FRAME_RATE, WARM_ROUNDS = 5, 60, 3
 
 
@@ -56,14 +54,11 @@ def measure_cost(trace: Path, rounds: int) -> None:
     script = record(["Undo that."], choose_voice(None, "en"))
     speech, audio = from_pcm(script.lines[0][1]), np.random.default_rng(0).normal(0, 1e-4, ROUND_S * script.rate)
     audio[script.rate : script.rate + len(speech)] += speech
-    patches = {"PYTHONPATH": str(Path(__file__).with_name("patches")), "BENCHMARK_PATCH": "untraced"}
     with ExitStack() as stack:
         servers = []
-        for flags, environment in ((["--trace", trace], {}), ([], patches)):
+        for flags, patch in ((["--trace", trace], None), ([], "untraced")):
             command = [*HOLOVOICE, "serve", "--port", "0", *flags]
-            server = subprocess.Popen(
-                command, env=os.environ | environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-            )
+            server = subprocess.Popen(command, env=patched(patch), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
             stack.callback(stack.enter_context(server).terminate)
             servers.append((server.stdout.readline().decode().split()[-1], server.pid))
         pairs = [

@@ -1,6 +1,6 @@
 """With this folder on PYTHONPATH, BENCHMARK_PATCH alters the server and its worker as they start.
 
-It is `untraced`, which takes all recording out, or a stage to slow by 50 ms, or `none`.
+It is `untraced`, which takes all recording out; one of the `no-` ablations; a stage to slow by 50 ms; or `none`.
 """
 
 import asyncio
@@ -9,12 +9,17 @@ import time
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+from holovoice.asr import _whisper
 from holovoice.holo_bridge._connection import Connection
-from holovoice.runtime import _live
+from holovoice.models._runtime import Device
+from holovoice.runtime import _engine, _jobs, _live
 from holovoice.runtime._jobs import Models
+from holovoice.runtime._placement import Placement
+from holovoice.runtime._replies import Replies
 from holovoice.runtime._session import Session
 from holovoice.runtime._tracer import Tracer
 from holovoice.runtime._turns import Turns
+from holovoice.sync._frame_clock import FrameClock
 from holovoice.sync._scheduler import Scheduler
 from holovoice.sync._worker import Worker
 from holovoice.tts._cache import SpeechCache
@@ -92,9 +97,40 @@ def take_out_recording():
     Scheduler.__init__ = lambda self, clock, on_slice: begin(self, clock)
 
 
+def recognise_only_when_awaited():
+    dispatch = _live.LiveSession._dispatch
+
+    def holding(self):
+        desk, held = self.session.desk, vars(self).setdefault("held", {})
+        for order in desk.take_orders():
+            if isinstance(getattr(order, "request", None), _jobs.Recognize):
+                held[order.job] = order
+            elif not held.pop(order.job, None):
+                desk._orders.append(order)
+        if awaited := held.pop(self.session.awaited_job, None):
+            desk._orders.append(awaited)
+        dispatch(self)
+
+    _live.LiveSession._dispatch = holding
+
+
+def place_in_float(provider, model, *_):
+    return Placement(*[Device(folder=model.prepare_form("float"))] * 2)
+
+
 match patch := os.environ["BENCHMARK_PATCH"]:
     case "untraced":
         take_out_recording()
+    case "no-frame-alignment":
+        FrameClock.report, Session.has_answer = lambda *_: None, False
+    case "no-speculation":
+        recognise_only_when_awaited()
+    case "no-cached-padding":
+        _whisper.MIN_WINDOW = _whisper.FULL_WINDOW
+    case "no-int8":
+        _jobs.place = place_in_float
+    case "no-prepared-replies":
+        _engine.PREPARED_REPLIES, SpeechCache.get, Replies.expect = 0, lambda *_: None, lambda *_: None
     case "ring_write" | "front_end":
         slow_audio("wrote" if patch == "ring_write" else "analysed")
     case "queue":
@@ -109,5 +145,5 @@ match patch := os.environ["BENCHMARK_PATCH"]:
         slow_tick(patch)
     case _:
         slow_inference(patch)
-if patch != "untraced":
+if patch != "untraced" and not patch.startswith("no-"):
     SpeechCache.get = lambda *_: None  # so that synthesis is on the path

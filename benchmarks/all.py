@@ -1,0 +1,60 @@
+"""Reproduce every figure in docs/measurements.md. It takes about two hours, with nothing else running."""
+
+import argparse
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def runs(args: argparse.Namespace) -> Iterator[list[str | Path]]:
+    def given(flag: str, value: str | None) -> list[str]:
+        return [flag, value] if value else []
+
+    def sets(vocabulary: str, *names: str) -> list[Path]:
+        return [args.vocabularies / f"{vocabulary}.yaml", *(args.corpus / f"{name}.jsonl" for name in names)]
+
+    words, orders = sets("keywords", "keywords", "unknown"), sets("orders", "orders")
+    for timed in (words[:2], orders):
+        yield ["latency", *timed, *given("--baseline", args.baseline)]
+    yield ["latency", *words[:2], "--ablate", "--turns", "20"]
+    yield [
+        "dictation",
+        args.corpus / "dictation.jsonl",
+        *given("--peers", args.peers),
+        *given("--whisper-cpp", args.cpp),
+    ]
+    yield ["say", *given("--piper", args.peers)]
+    for flags in ("", "--strictness low", "--strictness high", "--model base", "--second-opinion small"):
+        yield ["accuracy", *words, *flags.split()]
+    for form in ("fp16", "qdq"):
+        yield ["accuracy", *words[:2], "--form", form]
+    yield ["accuracy", *orders]
+    yield ["accuracy", *orders, "--noise", args.corpus / "kitchen.flac"]
+    yield ["accuracy", *sets("hologram", "talk", "noise")]
+    yield ["patience", args.corpus, args.vocabularies]
+    for line in ("names", "idle", "renderer", "blame --turns 6", "clock", "tracing --rounds 36"):
+        yield [*line.split()]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="see _corpus.py")
+    parser.add_argument("vocabularies", type=Path, help="the folder with keywords.yaml, orders.yaml and hologram.yaml")
+    parser.add_argument("--baseline", metavar="COMMAND", help="another server, which takes `serve --commands --port`")
+    parser.add_argument("--peers", metavar="PYTHON", help="the Python of an environment with peers.txt installed")
+    parser.add_argument("--whisper-cpp", dest="cpp", metavar="DIR", help="the folder that holds whisper-cli")
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="run only these benchmarks, such as `latency`")
+    args = parser.parse_args()
+    failed = []
+    for name, *arguments in runs(args):
+        if not args.only or name in args.only:
+            print("\n$", shlex.join([f"{name}.py", *map(str, arguments)]), flush=True)
+            if subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py"), *arguments]).returncode:
+                failed.append(name)
+    sys.exit(f"failed: {', '.join(failed)}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,134 @@
+"""Speak recordings to a server in real time, and time its answers from each one's labelled end of speech."""
+
+import argparse
+import asyncio
+import json
+import math
+import shlex
+import socket
+import struct
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from _corpus import Clip, clips
+from _server import server, started
+from websockets.asyncio.client import ClientConnection, connect
+
+from holovoice._arrays import RATE, to_pcm
+
+ABLATIONS = ("no-frame-alignment", "no-speculation", "no-cached-padding", "no-int8", "no-prepared-replies")
+FRAME_RATE = 60
+AUDIBLE = 328  # -40 dBFS
+ROOM_TONE = 1e-4
+PAUSE_S, GIVE_UP_S = 1.0, 8.0  # after a clip
+
+
+@dataclass
+class Turn:
+    """Times are in seconds of the stream."""
+
+    clip: Clip
+    speech_end: float
+    commands: list[tuple[str, dict]] = field(default_factory=list)
+    command_at: float = math.inf
+    audible_at: float = math.inf
+    is_over: bool = False
+
+
+class Wearer:
+    """It uses only the oldest messages, so that any server of this protocol can be timed."""
+
+    def __init__(self, link: ClientConnection, reply_rate: int) -> None:
+        self._link, self._reply_rate, self._rng = link, reply_rate, np.random.default_rng(0)
+        self._zero_s, self._frame, self._sent = time.perf_counter(), 0, 0
+        self.turns: list[Turn] = []
+
+    async def speak(self, clip: Clip) -> None:
+        await self._link.send(json.dumps({"type": "hush"}))
+        lead = np.zeros(self._rng.integers(RATE // 10, RATE // 4))
+        self.turns.append(turn := Turn(clip, (self._sent + len(lead)) / RATE + clip.speech_end))
+        await self.send(np.concatenate([lead, clip.audio(), np.zeros(int(PAUSE_S * RATE))]))
+        while not turn.is_over and self._sent / RATE < turn.speech_end + GIVE_UP_S:
+            await self.send(np.zeros(RATE // 10))
+
+    async def send(self, audio: np.ndarray) -> None:
+        while len(audio):
+            self._frame += 1
+            due_s, count = self._zero_s + self._frame / FRAME_RATE, self._frame * RATE // FRAME_RATE - self._sent
+            samples = self._rng.normal(0, ROOM_TONE, count)
+            samples[: len(audio)] += audio[:count]
+            await asyncio.sleep(due_s - time.perf_counter())
+            header = struct.pack("<qq", self._sent, round((self._zero_s + self._sent / RATE) * 1e6))
+            await self._link.send(header + to_pcm(samples))
+            await self._link.send(json.dumps({"type": "frame", "frame": self._frame, "time_us": round(due_s * 1e6)}))
+            audio, self._sent = audio[count:], self._sent + count
+
+    async def listen(self) -> None:
+        played_until = 0.0
+        async for message in self._link:
+            now, turn = time.perf_counter() - self._zero_s, self.turns[-1] if self.turns else None
+            if isinstance(message, bytes):
+                if turn.commands and turn.audible_at == math.inf:
+                    samples, begins = np.frombuffer(message, "<i2", offset=8).astype(int), max(now, played_until)
+                    played_until = begins + len(samples) / self._reply_rate
+                    if len(loud := np.flatnonzero(np.abs(samples) > AUDIBLE)):
+                        turn.audible_at, turn.is_over = begins + loud[0] / self._reply_rate, True
+            elif (event := json.loads(message))["type"] == "command":
+                turn.commands.append((event["intent"], event["slots"]))
+                turn.command_at = now
+            elif event["type"] == "rejected" and turn:
+                turn.is_over = True
+
+
+async def perform(address: str, script: list[Clip]) -> list[Turn]:
+    async with connect(address, compression=None, proxy=None) as link:
+        audio = {"rate": RATE, "channels": 1, "format": "s16le"}
+        await link.send(json.dumps({"type": "hello", "protocol": 1, "audio": audio, "frame_rate": FRAME_RATE}))
+        wearer = Wearer(link, json.loads(await link.recv())["reply_audio"]["rate"])
+        listener = asyncio.create_task(wearer.listen())
+        await wearer.send(np.zeros(RATE))
+        for clip in script:
+            await wearer.speak(clip)
+        listener.cancel()
+    return wearer.turns
+
+
+def measure(name: str, address: str, script: list[Clip]) -> None:
+    right = [turn for turn in asyncio.run(perform(address, script)) if turn.commands == turn.clip.expected]
+    replies = [min(turn.audible_at - turn.speech_end, GIVE_UP_S) for turn in right] or [math.nan]
+    shown = [math.ceil(turn.command_at * FRAME_RATE) / FRAME_RATE - turn.speech_end for turn in right] or [math.nan]
+    p50, p95 = 1000 * np.percentile(replies, [50, 95])
+    print(
+        f"{name:<20} reply p50 {p50:.0f} ms, p95 {p95:.0f} ms; command's frame {1000 * np.mean(shown):.0f} ms on "
+        f"average; {len(right)} of {len(script)} turns right",
+        flush=True,
+    )
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as holder:
+        return holder.getsockname()[1]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("commands", help="the vocabulary")
+    parser.add_argument("labels", type=Path, help="a .jsonl file in a corpus folder")
+    parser.add_argument("--turns", type=int, default=60)
+    parser.add_argument("--baseline", metavar="COMMAND", help="another server, which takes `serve --commands --port`")
+    parser.add_argument("--ablate", action="store_true", help="also run with one thing at a time turned off")
+    args = parser.parse_args()
+    script = [clip for clip in clips(args.labels) if clip.speech_end][: args.turns]
+    for patch in (None, *ABLATIONS[: None if args.ablate else 0]):
+        with server("--commands", args.commands, patch=patch) as address:
+            measure(patch or "HoloVoice", address, script)
+    if args.baseline:
+        command = [*shlex.split(args.baseline), "serve", "--commands", args.commands, "--port", str(free_port())]
+        with started(command) as address:
+            measure("the baseline", address, script)
+
+
+if __name__ == "__main__":
+    main()
