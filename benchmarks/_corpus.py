@@ -4,6 +4,7 @@ A corpus folder has a NAME.jsonl for each set. Each line has a `file`, relative 
 with its `slots`, a `text`, and `speech_end` in seconds. A recording with no intent must fire nothing.
 """
 
+import argparse
 import json
 from collections.abc import Iterable
 from pathlib import Path
@@ -38,9 +39,28 @@ def clips(labels: Path) -> list[Clip]:
     ]
 
 
+def corpus_arguments(description: str, count: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("vocabularies", type=Path, help="the folder with keywords.yaml, orders.yaml and hologram.yaml")
+    parser.add_argument("--count", type=int, default=count, help="trials of each kind (default: %(default)s)")
+    return parser
+
+
+def loudness(sound: np.ndarray) -> float:
+    """The root of the mean power in its loudest stretch, over all channels."""
+    powers = (sound**2).reshape(len(sound), -1).mean(axis=1)
+    return float(np.add.reduceat(powers, np.arange(0, len(sound), LOUDNESS_SAMPLES)).max() / LOUDNESS_SAMPLES) ** 0.5
+
+
+def stretch(noise: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    return noise.take(rng.integers(len(noise)) + np.arange(count), mode="wrap")
+
+
+def below(speech: np.ndarray, noise: np.ndarray, snr_db: float) -> np.ndarray:
+    """The noise, at this ratio to the speech."""
+    return noise * np.float32(loudness(speech) / loudness(noise) * 10 ** (-snr_db / 20))
+
+
 def add_noise(speech: np.ndarray, noise: np.ndarray, snr_db: float, rng: np.random.Generator) -> np.ndarray:
-    """The ratio is that of the loudest stretch of each."""
-    noise = noise.take(rng.integers(len(noise)) + np.arange(len(speech)), mode="wrap")
-    starts = np.arange(0, len(speech), LOUDNESS_SAMPLES)
-    loud, loud_noise = (np.add.reduceat(each**2, starts).max() for each in (speech, noise))
-    return speech + noise * np.float32((loud / loud_noise) ** 0.5 * 10 ** (-snr_db / 20))
+    return speech + below(speech, stretch(noise, len(speech), rng), snr_db)

@@ -1,14 +1,29 @@
 """Replay recordings, and count what they fire."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 from _corpus import Clip
 
 from holovoice._arrays import RATE
-from holovoice.runtime._events import Command
+from holovoice.runtime._events import Command, Event
+from holovoice.runtime._handlers import Handlers
+from holovoice.runtime._hearing import Hearing
+from holovoice.runtime._jobs import load_vocabulary, prepare
 from holovoice.runtime._replay import Replay
+from holovoice.runtime._settings import load_settings
 from holovoice.sync._frame_clock import DEFAULT_FRAME_RATE
+
+
+def replayer(commands: Path, *, speaks: bool = False, **others: object) -> Replay:
+    vocabulary = load_vocabulary(settings := load_settings(commands=commands, **others))
+    return Replay(prepare(settings, vocabulary, speaks=speaks), vocabulary, Handlers())
+
+
+def wearing(driver: Replay, hearing: Hearing) -> Replay:
+    driver.shared = replace(driver.shared, hearing=hearing)
+    return driver
 
 
 @dataclass
@@ -22,15 +37,17 @@ class Score:
     def wrong(self) -> int:
         return sum(not was_meant for _, was_meant in self.fired)
 
-    def add(self, driver: Replay, clip: Clip, audio: np.ndarray) -> None:
+    def add(self, driver: Replay, clip: Clip, audio: np.ndarray) -> list[Event]:
         audio = audio.reshape(len(audio), -1)
-        commands = [each for each in driver.stream([audio], RATE, audio.shape[1]) if isinstance(each, Command)]
+        events = list(driver.stream([audio.astype(np.float32)], RATE, audio.shape[1]))
+        commands = [each for each in events if isinstance(each, Command)]
         found = [(command.intent, command.slots) for command in commands]
         self.recordings += 1
         self.right += found == clip.expected
         self.fired += [(each.confidence, (each.intent, each.slots) in clip.expected) for each in commands]
         if found == clip.expected != [] and clip.speech_end:
             self.waits_ms.append(1000 * (commands[0].frame / DEFAULT_FRAME_RATE - clip.speech_end))
+        return events
 
     def __str__(self) -> str:
         wait = f", decided after {np.median(self.waits_ms):.0f} ms" if self.waits_ms else ""

@@ -18,7 +18,8 @@ def runs(args: argparse.Namespace) -> Iterator[list[str | Path]]:
     words, orders = sets("keywords", "keywords", "unknown"), sets("orders", "orders")
     for timed in (words[:2], orders):
         yield ["latency", *timed, *given("--baseline", args.baseline)]
-    yield ["latency", *words[:2], "--ablate", "--turns", "20"]
+    for flag in ("--ablate", "--array"):
+        yield ["latency", *words[:2], flag, "--turns", "20"]
     yield [
         "dictation",
         args.corpus / "dictation.jsonl",
@@ -34,7 +35,9 @@ def runs(args: argparse.Namespace) -> Iterator[list[str | Path]]:
     yield ["accuracy", *orders, "--noise", args.corpus / "kitchen.flac"]
     yield ["accuracy", *sets("hologram", "talk", "noise")]
     yield ["patience", args.corpus, args.vocabularies]
-    for line in ("names", "idle", "renderer", "blame --turns 6", "clock", "tracing --rounds 36"):
+    for name in ("arrays", "wearer", "echo", "wake"):
+        yield [name, args.corpus, args.vocabularies]
+    for line in ("front_end", "names", "idle", "renderer", "blame --turns 6", "clock", "tracing --rounds 36"):
         yield [*line.split()]
 
 

@@ -10,19 +10,44 @@ import struct
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import soxr
 from _corpus import Clip, clips
+from _rooms import MOUTH, Room, heard
 from _server import server, started
 from websockets.asyncio.client import ClientConnection, connect
 
 from holovoice._arrays import RATE, to_pcm
+from holovoice.audio._geometry import Mics
 
 ABLATIONS = ("no-frame-alignment", "no-speculation", "no-cached-padding", "no-int8", "no-prepared-replies")
 FRAME_RATE = 60
 AUDIBLE = 328  # -40 dBFS
 ROOM_TONE = 1e-4
 PAUSE_S, GIVE_UP_S = 1.0, 8.0  # after a clip
+
+
+class Capture(NamedTuple):
+    """With a response, the microphones are in a simulated room."""
+
+    rate: int = RATE
+    response: np.ndarray | None = None
+    mics: Mics | None = None
+
+    @property
+    def channels(self) -> int:
+        return 1 if self.response is None else self.response.shape[1]
+
+    def of(self, speech: np.ndarray) -> np.ndarray:
+        if self.response is None:
+            return speech[:, None]
+        sound = heard(np.pad(speech, (0, RATE // 4)), self.response)
+        return soxr.resample(sound * (np.abs(speech).max() / np.abs(sound).max()), RATE, self.rate)
+
+
+PLAIN = Capture()
 
 
 @dataclass
@@ -40,27 +65,33 @@ class Turn:
 class Wearer:
     """It uses only the oldest messages, so that any server of this protocol can be timed."""
 
-    def __init__(self, link: ClientConnection, reply_rate: int) -> None:
+    def __init__(self, link: ClientConnection, reply_rate: int, capture: Capture) -> None:
+        self._capture, self._rate = capture, capture.rate
         self._link, self._reply_rate, self._rng = link, reply_rate, np.random.default_rng(0)
         self._zero_s, self._frame, self._sent = time.perf_counter(), 0, 0
         self.turns: list[Turn] = []
 
     async def speak(self, clip: Clip) -> None:
         await self._link.send(json.dumps({"type": "hush"}))
-        lead = np.zeros(self._rng.integers(RATE // 10, RATE // 4))
-        self.turns.append(turn := Turn(clip, (self._sent + len(lead)) / RATE + clip.speech_end))
-        await self.send(np.concatenate([lead, clip.audio(), np.zeros(int(PAUSE_S * RATE))]))
-        while not turn.is_over and self._sent / RATE < turn.speech_end + GIVE_UP_S:
-            await self.send(np.zeros(RATE // 10))
+        audio = self._capture.of(clip.audio())
+        await self.pause(self._rng.uniform(0.1, 0.25))
+        self.turns.append(turn := Turn(clip, self._sent / self._rate + clip.speech_end))
+        await self.send(audio)
+        await self.pause(PAUSE_S)
+        while not turn.is_over and self._sent / self._rate < turn.speech_end + GIVE_UP_S:
+            await self.pause(0.1)
+
+    async def pause(self, seconds: float) -> None:
+        await self.send(np.zeros((round(seconds * self._rate), self._capture.channels)))
 
     async def send(self, audio: np.ndarray) -> None:
         while len(audio):
             self._frame += 1
-            due_s, count = self._zero_s + self._frame / FRAME_RATE, self._frame * RATE // FRAME_RATE - self._sent
-            samples = self._rng.normal(0, ROOM_TONE, count)
+            due_s, count = self._zero_s + self._frame / FRAME_RATE, self._frame * self._rate // FRAME_RATE - self._sent
+            samples = self._rng.normal(0, ROOM_TONE, (count, self._capture.channels))
             samples[: len(audio)] += audio[:count]
             await asyncio.sleep(due_s - time.perf_counter())
-            header = struct.pack("<qq", self._sent, round((self._zero_s + self._sent / RATE) * 1e6))
+            header = struct.pack("<qq", self._sent, round((self._zero_s + self._sent / self._rate) * 1e6))
             await self._link.send(header + to_pcm(samples))
             await self._link.send(json.dumps({"type": "frame", "frame": self._frame, "time_us": round(due_s * 1e6)}))
             audio, self._sent = audio[count:], self._sent + count
@@ -82,21 +113,21 @@ class Wearer:
                 turn.is_over = True
 
 
-async def perform(address: str, script: list[Clip]) -> list[Turn]:
+async def perform(address: str, script: list[Clip], capture: Capture) -> list[Turn]:
     async with connect(address, compression=None, proxy=None) as link:
-        audio = {"rate": RATE, "channels": 1, "format": "s16le"}
+        audio = {"rate": capture.rate, "channels": capture.channels, "format": "s16le", "mics": capture.mics}
         await link.send(json.dumps({"type": "hello", "protocol": 1, "audio": audio, "frame_rate": FRAME_RATE}))
-        wearer = Wearer(link, json.loads(await link.recv())["reply_audio"]["rate"])
+        wearer = Wearer(link, json.loads(await link.recv())["reply_audio"]["rate"], capture)
         listener = asyncio.create_task(wearer.listen())
-        await wearer.send(np.zeros(RATE))
+        await wearer.pause(1)
         for clip in script:
             await wearer.speak(clip)
         listener.cancel()
     return wearer.turns
 
 
-def measure(name: str, address: str, script: list[Clip]) -> None:
-    right = [turn for turn in asyncio.run(perform(address, script)) if turn.commands == turn.clip.expected]
+def measure(name: str, address: str, script: list[Clip], capture: Capture = PLAIN) -> None:
+    right = [turn for turn in asyncio.run(perform(address, script, capture)) if turn.commands == turn.clip.expected]
     replies = [min(turn.audible_at - turn.speech_end, GIVE_UP_S) for turn in right] or [math.nan]
     shown = [math.ceil(turn.command_at * FRAME_RATE) / FRAME_RATE - turn.speech_end for turn in right] or [math.nan]
     p50, p95 = 1000 * np.percentile(replies, [50, 95])
@@ -119,8 +150,15 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=60)
     parser.add_argument("--baseline", metavar="COMMAND", help="another server, which takes `serve --commands --port`")
     parser.add_argument("--ablate", action="store_true", help="also run with one thing at a time turned off")
+    parser.add_argument("--array", action="store_true", help="instead, compare five channels with one of them")
     args = parser.parse_args()
     script = [clip for clip in clips(args.labels) if clip.speech_end][: args.turns]
+    if args.array:
+        response = (room := Room.numbered(1)).response(MOUTH)
+        with server("--commands", args.commands) as address:
+            measure("one channel", address, script, Capture(48_000, response[:, 3:4]))
+            measure("five channels", address, script, Capture(48_000, response, room.mics))
+        return
     for patch in (None, *ABLATIONS[: None if args.ablate else 0]):
         with server("--commands", args.commands, patch=patch) as address:
             measure(patch or "HoloVoice", address, script)

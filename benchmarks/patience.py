@@ -8,14 +8,11 @@ from pathlib import Path
 
 import numpy as np
 from _corpus import clips
-from _scoring import Score
+from _scoring import Score, replayer
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from holovoice.runtime._handlers import Handlers
-from holovoice.runtime._jobs import Manner, load_vocabulary, prepare
-from holovoice.runtime._replay import Replay
-from holovoice.runtime._settings import load_settings
+from holovoice.runtime._jobs import Manner
 
 PATIENCES = (0.5, 0.625, 0.75, 0.875, 1, 1.25, 1.5, 2)
 SETS = {"keywords": ("keywords", "unknown"), "orders": ("orders",)}  # by vocabulary
@@ -34,8 +31,7 @@ def remembering(start: Callable) -> Callable:
 
 
 def sweep(commands: Path, labels: list[Path]) -> list[Score]:
-    settings = load_settings(commands=commands)
-    driver = Replay(prepare(settings, vocabulary := load_vocabulary(settings), speaks=False), vocabulary, Handlers())
+    driver = replayer(commands)
     start, scores = driver._models.start, [Score() for _ in PATIENCES]
     for clip in (clip for each in labels for clip in clips(each)):
         driver._models.start = remembering(start)

@@ -7,7 +7,8 @@ import struct
 import subprocess
 import sys
 from contextlib import contextmanager
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from holovoice.commands._vocabulary import Source, Vocabulary
 from holovoice.models._store import DEFAULT_VOICE, ENGLISH_WHISPER, voice_model, whisper_model
 from holovoice.runtime._events import Command, Rejected
 from holovoice.runtime._handlers import Handlers
+from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._jobs import prepare
 from holovoice.runtime._replay import Replay
 from holovoice.runtime._settings import Settings
@@ -102,9 +104,16 @@ def replayer(text=VOCABULARY):
     return Replay(prepare(Settings(), words, speaks=False), words, Handlers())
 
 
-def replay(audio, text=VOCABULARY, rate=RATE):
-    audio = audio.reshape(len(audio), -1).astype(np.float32)
-    return list(replayer(text).stream([audio], rate, audio.shape[1]))
+@cache
+def speaking_replayer():
+    words = vocabulary()
+    return Replay(prepare(Settings(), words), words, Handlers())
+
+
+def replay(audio, text=VOCABULARY, rate=RATE, **hearing):
+    audio, driver = audio.reshape(len(audio), -1).astype(np.float32), copy(replayer(text))
+    driver.shared = replace(driver.shared, hearing=Hearing(**hearing))
+    return list(driver.stream([audio], rate, audio.shape[1]))
 
 
 def commands(events):

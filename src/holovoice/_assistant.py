@@ -3,16 +3,19 @@
 import os
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
+from pathlib import Path
 from typing import TypeVar
 
 from holovoice._errors import HoloVoiceError
 from holovoice.holo_bridge._server import serve_forever, serving
 from holovoice.runtime._events import Command, Error
 from holovoice.runtime._handlers import Handler, Handlers
+from holovoice.runtime._hearing import load_hearing
 from holovoice.runtime._jobs import load_vocabulary, prepare
 from holovoice.runtime._listen import listen_forever
 from holovoice.runtime._replay import Replay
 from holovoice.runtime._settings import load_settings
+from holovoice.runtime._tape_reader import TapeReader, find_tapes
 
 _H = TypeVar("_H", bound=Handler)
 
@@ -29,11 +32,16 @@ class Assistant:
         voice: str | os.PathLike[str] | None = None,
         language: str | None = None,
         trace: str | os.PathLike[str] | None = None,
+        wake_word: str | None = None,
+        mics: str | os.PathLike[str] | None = None,
+        profile: str | os.PathLike[str] | None = None,
+        record: str | os.PathLike[str] | None = None,
     ) -> None:
         self._settings = load_settings(
             config, commands=commands, model=model, voice=voice, language=language, trace=trace
-        )
+        ).with_values(wake_word=wake_word, mics=mics, profile=profile, record=record)
         self._vocabulary = load_vocabulary(self._settings)
+        load_hearing(self._settings, self._vocabulary)
         self._handlers = Handlers()
         self._replay: Replay | None = None
 
@@ -62,17 +70,23 @@ class Assistant:
         settings = self._settings.with_values(host=host, port=port, token=token)
         return serving(settings, self._vocabulary, self._handlers)
 
-    def listen(self, *, device: str | int | None = None, output_device: str | int | None = None) -> None:
+    def listen(
+        self, *, device: str | int | None = None, output_device: str | int | None = None, source: str | None = None
+    ) -> None:
         """Use this computer's microphone and speakers until Ctrl-C."""
-        settings = self._settings.with_values(device=device, output_device=output_device)
-        listen_forever(settings, self._vocabulary, self._handlers, lambda event: None, lambda level: None)
+        settings = self._settings.with_values(device=device, output_device=output_device, source=source)
+        listen_forever(settings, self._vocabulary, self._handlers, lambda event: None)
 
     def replay(self, audio: str | os.PathLike[str]) -> list[Command]:
         """Run a recording through a fresh session and the handlers, and return its commands, or raise if one fails."""
         if self._replay is None:
             setup = prepare(self._settings, self._vocabulary, speaks=False)
             self._replay = Replay(setup, self._vocabulary, self._handlers)
-        events = list(self._replay.file(audio))
+        if Path(audio).is_dir():
+            tapes, hearing = map(TapeReader, find_tapes(audio)), self._replay.shared.hearing
+            events = [event for tape in tapes for event in self._replay.tape(tape, tape.hearing(hearing))]
+        else:
+            events = list(self._replay.file(audio))
         if errors := [event.message for event in events if isinstance(event, Error)]:
             raise HoloVoiceError(f"{audio}: {'; '.join(errors)}")
         return [event for event in events if isinstance(event, Command)]

@@ -106,7 +106,8 @@ def test_spans_on_a_track_nest_as_perfetto_needs():
 def test_a_client_that_reports_nothing_is_traced_up_to_sent():
     for each in world(reports=False, offset_us=10**12).trace().timed:
         assert (each.applied_ms, each.playback_ms, each.clock_error_ms) == (None, None, None)
-        assert (each.total_ms, each.path[-1].stage, each.unexplained_ms) == (each.reply_ms, "send", 0)
+        assert (each.total_ms, each.unexplained_ms) == (each.reply_ms, 0)
+        assert not {segment.stage for segment in each.path} & {"network_down", "frame_wait", "playback_wait"}
 
 
 @pytest.mark.parametrize(("offset_us", "drift"), [(7 * 3600 * 10**6, 100e-6), (-5 * 3600 * 10**6, -100e-6)])

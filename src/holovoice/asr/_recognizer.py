@@ -52,6 +52,7 @@ class Recognition:
     is_unfinished: bool = False  # it sounds like the beginning of a command
     looped: bool = False
     is_aside: bool = False  # only a "please" or an "um"
+    direction: dict[str, float] | None = None  # added by whoever had the channels
 
     @property
     def nearest(self) -> Candidate | None:

@@ -23,7 +23,7 @@ class AudioFile:
     """A recording, read a second at a time so that its length does not matter."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._path = path
+        self._path, self._taken = path, 0
         with ExitStack() as stack:
             try:
                 handle = stack.enter_context(Path(path).open("rb"))  # libsndfile would say only "System error"
@@ -41,13 +41,17 @@ class AudioFile:
             self._stack = stack.pop_all()
 
     def blocks(self) -> Iterator[Floats]:
-        seconds = 0
+        while len(block := self.read(self.rate)):
+            yield block
+
+    def read(self, count: int) -> Floats:
         try:
-            while len(block := self._file.read(self.rate, dtype="float32", always_2d=True)):
-                yield block
-                seconds += 1
+            samples: Floats = self._file.read(count, dtype="float32", always_2d=True)
         except soundfile.LibsndfileError as error:
-            raise HoloVoiceError(f"{self._path}: damaged after {seconds} s: {error.error_string}") from error
+            cause = f"damaged after {self._taken // self.rate} s: {error.error_string}"
+            raise HoloVoiceError(f"{self._path}: {cause}") from error
+        self._taken += len(samples)
+        return samples
 
     def __enter__(self) -> Self:
         return self

@@ -20,6 +20,7 @@ _RISE = 2.0  # of power, or of the power of the slope, which a hum does not mask
 _MEMORY = 0.95  # for each window
 
 _TARGET_PEAK = 0.3
+_ECHO_SHARE = 0.3  # of an echo's peak: the wearer may be fainter
 _QUIETEST_PEAK = 1e-4  # three steps of 16-bit audio
 _RELEASE = 10 ** (-6 / 20 * VAD_WINDOW / RATE)  # the gain recovers by 6 dB a second
 
@@ -61,6 +62,10 @@ class Vad:
     def is_dozing(self) -> bool:
         """A sound that has been steady for seconds, with no voice in it, is not worth the network's time."""
         return self._steady > _IDLE_WINDOWS
+
+    def note_echo(self, peak: float) -> None:
+        """What is left of a cancelled echo must not be raised to the level of a voice."""
+        self._envelope = np.maximum(self._envelope, np.float32(_ECHO_SHARE * peak))
 
     def probabilities(self, window: Floats) -> Floats:
         """The chance of speech in each channel of the next (VAD_WINDOW, channels) samples."""

@@ -139,4 +139,4 @@ def _speak(voice: Voice) -> str:
 
 def _device(name: str | None, kind: Kind) -> str:
     device = find_device(name, kind)
-    return f"{device['name']!r}, {device['default_samplerate']:.0f} Hz"
+    return f"{device.name!r}, {device.rate} Hz"

@@ -23,7 +23,14 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "token": {"help": "the secret that other machines and web pages must give (or set HOLOVOICE_TOKEN)"},
     "device": {"help": "the microphone's number, or part of its name"},
     "output-device": {"metavar": "DEVICE", "help": "the speakers' number, or part of their name"},
-    "headphones": {"action": "store_true", "default": None, "help": "keep listening while a reply plays"},
+    "headphones": {"action": "store_true", "default": None, "help": "replies have no echo, so do not look for one"},
+    "source": {"metavar": "URL", "help": "hl2ss://HOST, for a HoloLens 2's raw microphones instead of a device"},
+    "mics": {"metavar": "FILE", "help": "a JSON list with [x, y, z] in metres for each channel"},
+    "profile": {"metavar": "FILE", "help": "from `calibrate`: obey the wearer only"},
+    "mode": {"help": "always, push_to_talk or wake_word (default: wake_word if there is one, or always)"},
+    "wake-word": {"metavar": "WORD", "help": "what must be said before a command"},
+    "barge-in": {"action": argparse.BooleanOptionalAction, "help": "whether speech cuts a reply short (default: yes)"},
+    "record": {"metavar": "DIR", "help": "save each session's audio and messages here, for `replay`"},
     "trace": {"metavar": "FILE", "help": "record a trace, for `trace report` and for Perfetto"},
     "trace-words": {"action": "store_true", "default": None, "help": "let traces hold what was said and replied"},
     "otlp": {"metavar": "URL", "help": "send OpenTelemetry spans to this collector, over HTTP"},
@@ -43,6 +50,7 @@ _RUN_NUMBERS = (
 )
 _RECOGNITION = "config model language provider threads"
 _SPEAKING = f"{_RECOGNITION} commands voice second-opinion patience"
+_HEARING = "mics profile mode wake-word barge-in"
 _TRACING = "trace trace-words otlp"
 
 
@@ -106,15 +114,27 @@ def make_parser() -> argparse.ArgumentParser:
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
     demo = _add(verbs, "demo", "_demo.demo", f"{_SPEAKING} {_TRACING} output-device", "speak a few commands to itself")
     demo.add_argument("--output", metavar="DIR", help="save the replies here instead of playing them")
-    serving = f"{_SPEAKING} {_TRACING} frame-budget host port token"
+    serving = f"{_SPEAKING} {_HEARING} {_TRACING} record frame-budget host port token"
     _add(verbs, "serve", "_serve.serve", serving, "serve headsets over WebSocket")
-    listening = f"{_SPEAKING} {_TRACING} frame-budget device output-device headphones"
+    listening = f"{_SPEAKING} {_HEARING} {_TRACING} record frame-budget device source output-device headphones"
     _add(verbs, "listen", "_listen.listen", listening, "use this computer's microphone and speakers")
-    replay = _add(verbs, "replay", "_recordings.replay", f"{_SPEAKING} json", "find the commands in recordings")
+    replay = _add(verbs, "replay", "_recordings.replay", f"{_SPEAKING} {_HEARING} json", "find commands in recordings")
     replay.add_argument("--replies", metavar="DIR", help="synthesise the replies, and save them here")
-    transcribe = _add(verbs, "transcribe", "_recordings.transcribe", f"{_RECOGNITION} json", "write out recordings")
-    for verb in (replay, transcribe):
-        verb.add_argument("audio", nargs="+", metavar="AUDIO", help="WAV, FLAC, Ogg or MP3 files")
+    transcribe = _add(
+        verbs, "transcribe", "_recordings.transcribe", f"{_RECOGNITION} mics json", "write out recordings"
+    )
+    files = "WAV, FLAC, Ogg or MP3 files"
+    replay.add_argument("audio", nargs="+", metavar="AUDIO", help=f"{files}, or folders from --record")
+    transcribe.add_argument("audio", nargs="+", metavar="AUDIO", help=files)
+    calibrate = _add(
+        verbs, "calibrate", "_calibrate.calibrate", "config device source mics", "learn the wearer's mouth"
+    )
+    calibrate.add_argument(
+        "audio", nargs="*", metavar="AUDIO", help=f"{files}, or folders from --record (default: live)"
+    )
+    calibrate.add_argument("--output", default="wearer.json", metavar="FILE", help="default: %(default)s")
+    calibrate.add_argument("--channels", type=_within(int, 2, 16), metavar="N", help="to open on a sound server")
+    _add(verbs, "devices", "_devices.devices", "json", "list the microphones and speakers")
     say = _add(verbs, "say", "_say.say", f"{_RECOGNITION} voice output-device", "speak a text")
     say.add_argument("text", metavar="TEXT")
     say.add_argument("--output", metavar="WAV", help="save the speech instead of playing it")

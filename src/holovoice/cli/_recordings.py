@@ -4,8 +4,9 @@ import argparse
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
@@ -15,28 +16,46 @@ from holovoice._errors import HoloVoiceError
 from holovoice.asr._recognizer import Recognizer
 from holovoice.asr._whisper import Whisper
 from holovoice.audio._files import write_wav
+from holovoice.audio._geometry import read_mics
 from holovoice.cli._shared import describe, make_folder, settings_from
 from holovoice.runtime import _transcribe
-from holovoice.runtime._events import ReplyAudio, ReplyEnd
+from holovoice.runtime._events import Event, ReplyAudio, ReplyEnd
 from holovoice.runtime._handlers import Handlers
 from holovoice.runtime._jobs import load_vocabulary, prepare, prepare_whisper
 from holovoice.runtime._placement import check_provider, place
 from holovoice.runtime._replay import Replay
+from holovoice.runtime._settings import Settings
+from holovoice.runtime._tape_reader import TapeReader, find_tapes
 
 log = logging.getLogger(__name__)
 
 
 def replay(args: argparse.Namespace) -> int:
     settings = settings_from(args)
-    vocabulary = load_vocabulary(settings)
     folder = make_folder(args.replies) if args.replies else None
-    driver = Replay(prepare(settings, vocabulary, speaks=bool(folder)), vocabulary, Handlers())
     saved = count(1)
 
+    @lru_cache(maxsize=1)
+    def driver_for(chosen: Settings) -> Replay:
+        vocabulary = load_vocabulary(chosen)
+        return Replay(prepare(chosen, vocabulary, speaks=bool(folder)), vocabulary, Handlers())
+
+    if not all(Path(file).is_dir() for file in args.audio):
+        driver_for(settings)  # a bad setting is no fault of a file
+
     def run(file: str) -> None:
+        if not Path(file).is_dir():
+            show(file, driver := driver_for(settings), driver.file(file))
+            return
+        for tape in map(TapeReader, find_tapes(file)):
+            driver = driver_for(tape.settings(settings))
+            name = file if tape.folder == Path(file) else str(tape.folder)
+            show(name, driver, driver.tape(tape, tape.hearing(driver.shared.hearing)))
+
+    def show(file: str, driver: Replay, events: Iterable[Event]) -> None:
         audio: defaultdict[int, bytearray] = defaultdict(bytearray)
         has_shown = False
-        for event in driver.file(file):
+        for event in events:
             if isinstance(event, ReplyAudio):
                 audio[event.reply] += event.pcm
             elif args.json:
@@ -57,6 +76,7 @@ def transcribe(args: argparse.Namespace) -> int:
     settings = settings_from(args)
     language = settings.language or "en"
     check_provider(settings.provider)
+    mics = read_mics(Path(settings.mics).expanduser()) if settings.mics else ()
     model = prepare_whisper(settings.model, language)
     placement = place(settings.provider, model, None, settings.threads)
     recognizer = Recognizer(Whisper(model.folder, settings.threads, placement.encoder, placement.decoder))
@@ -64,7 +84,7 @@ def transcribe(args: argparse.Namespace) -> int:
     def run(file: str) -> None:
         segments: list[_transcribe.Segment] = []
         try:
-            segments.extend(_transcribe.transcribe(recognizer, file, language))
+            segments.extend(_transcribe.transcribe(recognizer, file, language, mics))
         except HoloVoiceError:
             if segments and not args.json:  # what came before the damage is still of use
                 print(_transcribe.join(segments, language))

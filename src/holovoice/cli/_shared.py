@@ -6,7 +6,7 @@ from pathlib import Path
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._examples import examples
 from holovoice.commands._vocabulary import Vocabulary
-from holovoice.runtime._events import Command, Error, Event, Rejected, ReplyStart
+from holovoice.runtime._events import Command, Error, Event, Rejected, ReplyStart, State
 from holovoice.runtime._settings import SETTING_NAMES, Settings, load_settings
 
 
@@ -34,10 +34,20 @@ def meaning(command: Command) -> str:
     return " ".join([command.intent, *(f"{name}={value!r}" for name, value in command.slots.items())])
 
 
+def readiness(state: State) -> str:
+    if state.muted or state.listening:
+        return "muted" if state.muted else "listening"
+    return f"waiting for {state.wake_word!r}" if state.mode == "wake_word" else "waiting for the talk button"
+
+
 def describe(event: Event) -> str | None:
     match event:
         case Command():
-            return f"command   {event.text!r} -> {meaning(event)} (confidence {event.confidence:.2f})"
+            whence = f", azimuth {event.direction['azimuth_deg']:.0f}" if event.direction else ""
+            return f"command   {event.text!r} -> {meaning(event)} (confidence {event.confidence:.2f}{whence})"
+        case State():
+            faults = "".join(f"; channel {each.channel} is {each.fault}, and left out" for each in event.left_out)
+            return f"state     {readiness(event)}{faults}"
         case Rejected():
             return f"rejected  {event.text!r}: {event.detail} ({event.reason})"
         case ReplyStart():

@@ -6,6 +6,8 @@ from typing import Any
 
 from hassil.expression import Expression, ListReference
 
+from holovoice._position import Position
+
 STRICTNESS = {"low": 0.2, "medium": 0.5, "high": 0.8}  # the least confidence that fires a command
 
 
@@ -58,6 +60,8 @@ class Block:
     response: str
     response_line: int
     strictness: float
+    is_urgent: bool = False
+    reply_position: Position | None = None
 
 
 @dataclass(frozen=True)

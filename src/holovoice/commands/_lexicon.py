@@ -12,6 +12,7 @@ def _groups(text: str) -> dict[str, tuple[str, ...]]:
 @dataclass(frozen=True)
 class Lexicon:
     asides: tuple[str, ...] = ()
+    greetings: tuple[str, ...] = ()  # which may come before a wake word
     articles: tuple[str, ...] = ()
     abbreviations: dict[str, tuple[str, ...]] = field(default_factory=dict)  # may touch a number: "10cm"
     homophones: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -20,6 +21,7 @@ class Lexicon:
 
 _ENGLISH = Lexicon(
     asides=("please", "can you", "could you", "would you", "um", "uh"),
+    greetings=("hey", "okay"),
     articles=("a", "an", "the"),
     abbreviations=_groups("""
         percent/per cent/%, degrees/degree/°, and/&, plus/+, number/#, at/@, equals/=, times/x,

@@ -44,6 +44,9 @@ def _overlaps(vocabulary: Vocabulary, samples: list[_Sample]) -> Iterable[tuple[
         if (winner := reading.effects[-1][1]) != index:
             taker = f"{blocks[winner].intent} at line {blocks[winner].sentences[0].line}"
             first.setdefault((line, winner), f"{text!r} fires {taker}, which comes first")
+        if blocks[winner].is_urgent and reading.can_go_on:
+            warning = f"{text!r} is urgent, so it fires at any pause after it, even inside a longer command"
+            first.setdefault((line, None), warning)
         for slot, count in Counter(name for kind, name in reading.effects if kind == "slot").items():
             if count > 1:
                 warning = f"{text!r} fills {slot!r} twice, and the first value is lost; name one with {{list:other}}"

@@ -9,7 +9,7 @@ GAP = 1  # a space in the template
 APART = 2  # the next symbol must begin a word
 OWED = 4  # the sentence may not end before another word
 
-Effect = tuple[Literal["value", "add", "scale", "slot", "block"], Any]
+Effect = tuple[Literal["value", "add", "scale", "slot", "wake", "block"], Any]
 
 
 class Arc(NamedTuple):

@@ -2,7 +2,9 @@
 
 import re
 from collections import ChainMap
+from dataclasses import replace
 
+from holovoice._position import Position, as_position
 from holovoice.commands._definition import (
     STRICTNESS,
     Block,
@@ -40,11 +42,12 @@ def read_sentences(text: str) -> Definition:
             raise Mistake(reply.line, f"a response for {name!r}, which is no intent{suggest(name, tuple(intents))}")
     blocks = []
     for name, intent in intents.items():
-        fields = intent.mapping(f"intent {name!r}", ("data", "strictness"))
+        fields = intent.mapping(f"intent {name!r}", ("data", "strictness", "urgent", "reply_position"))
         if not (data := fields.get("data", _NOTHING).items("'data'")):
             raise Mistake(intent.line, f"intent {name!r} needs 'data', a list of blocks that hold 'sentences'")
         own_replies = replies.get(name, _NOTHING).mapping(f"the responses of {name!r}, such as 'default: ...',")
-        blocks += [_block(name, block, scope, own_replies, _strictness(fields, strictness)) for block in data]
+        own = (_block(name, block, scope, own_replies, _strictness(fields, strictness)) for block in data)
+        blocks += [replace(block, is_urgent=_is_urgent(fields), reply_position=_position(fields)) for block in own]
     spoken = top.get("spoken_forms", _NOTHING).mapping("'spoken_forms'")
     return Definition(
         language=_language(top),
@@ -77,6 +80,19 @@ def _strictness(fields: _Fields, inherited: float) -> float:
         cause = f"'strictness' must be low, medium, high or a number from 0 to below 1, not {text!r}"
         raise Mistake(fields["strictness"].line, cause)
     return float(text)
+
+
+def _is_urgent(fields: _Fields) -> bool:
+    if (text := fields.get("urgent", _NOTHING).text("'urgent'").lower()) not in ("true", "yes", "false", "no", ""):
+        raise Mistake(fields["urgent"].line, f"'urgent' must be true or false, not {text!r}")
+    return text in ("true", "yes")
+
+
+def _position(fields: _Fields) -> Position | None:
+    try:
+        return as_position(fields["reply_position"].data()) if "reply_position" in fields else None
+    except ValueError as error:
+        raise Mistake(fields["reply_position"].line, f"'reply_position': {error}") from None
 
 
 def _block(intent: str, block: Value, scope: Scope, replies: _Fields, strictness: float) -> Block:

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Self
 
@@ -39,12 +39,16 @@ class Client:
         label: str | None = None,
         local_renderer: bool = False,
         clock: Callable[[], int] = now_us,
+        mics: Iterable[Iterable[float]] | None = None,
+        profile: Mapping[str, Any] | None = None,
     ) -> None:
         self._address, self._clock = Address.parse(address), clock
         self._rate, self._width, self._index = rate, 2 * channels, 0
-        audio = {"rate": rate, "channels": channels, "format": "s16le"}
+        audio: dict[str, object] = {"rate": rate, "channels": channels, "format": "s16le"}
+        if mics is not None:
+            audio["mics"] = [list(map(float, each)) for each in mics]
         self._hello = {"protocol": VERSION, "audio": audio, "frame_rate": frame_rate, "token": token, "label": label}
-        self._hello["local_renderer"] = local_renderer
+        self._hello |= {"local_renderer": local_renderer, "profile": profile}
         self._events: asyncio.Queue[Event | None] = asyncio.Queue(_UNREAD_EVENTS)
         self._reader: asyncio.Task[None] | None = None
 
@@ -97,8 +101,23 @@ class Client:
         """Have a text treated as if it had been spoken."""
         await self._send("text", text=text)
 
-    async def say(self, text: str, *, id: str | int | None = None, replace: bool = False) -> None:
-        await self._send("say", text=text, id=id, replace=replace)
+    async def say(
+        self, text: str, *, id: str | int | None = None, replace: bool = False, position: Iterable[float] | None = None
+    ) -> None:
+        place = None if position is None else list(map(float, position))
+        await self._send("say", text=text, id=id, replace=replace, position=place)
+
+    async def listen(
+        self,
+        *,
+        mode: str | None = None,
+        wake_word: str | None = None,
+        muted: bool | None = None,
+        talking: bool | None = None,
+        levels: bool | None = None,
+    ) -> None:
+        """Change how the server listens. What is not given stays as it is."""
+        await self._send("listen", mode=mode, wake_word=wake_word, muted=muted, talking=talking, levels=levels)
 
     async def hush(self) -> None:
         await self._send("hush")

@@ -7,9 +7,11 @@ from contextlib import closing, suppress
 from itertools import count
 from socket import SO_RCVBUF, SOL_SOCKET
 
+from msgspec.structs import replace
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
+from holovoice._errors import HoloVoiceError
 from holovoice.holo_bridge import _protocol as protocol
 from holovoice.holo_bridge._allowance import Allowance
 from holovoice.holo_bridge._protocol import (
@@ -29,8 +31,11 @@ from holovoice.holo_bridge._protocol import (
     Text,
     Welcome,
 )
+from holovoice.runtime._attention import Listen
 from holovoice.runtime._engine import Engine
 from holovoice.runtime._events import Error, Event
+from holovoice.runtime._hearing import Hearing
+from holovoice.runtime._journal import Passed
 from holovoice.runtime._live import LiveSession
 from holovoice.trace._events import now_us
 
@@ -44,7 +49,7 @@ log = logging.getLogger(__name__)
 
 
 class Connection:
-    def __init__(self, socket: ServerConnection, hello: Hello, engine: Engine) -> None:
+    def __init__(self, socket: ServerConnection, hello: Hello, hearing: Hearing, engine: Engine) -> None:
         self._socket, self._hello, self._engine = socket, hello, engine
         self._outbox: asyncio.Queue[tuple[Outgoing, str | bytes]] = asyncio.Queue()
         self._clock_requests: dict[int, int] = {}  # when each was sent
@@ -62,13 +67,14 @@ class Connection:
             local_renderer=bool(hello.local_renderer),
             label=hello.label or "",
             is_remote=True,
+            hearing=hearing,
         )
         self._tracer = self._live.tracer
 
     async def run(self) -> None:
         name, reply_audio = self._live.session.name, AudioFormat(self._engine.shared.reply_rate, 1, "s16le")
-        providers = self._engine.capabilities.providers
-        self._enqueue(Welcome(protocol.VERSION, name, reply_audio, self._engine.provider, LIMITS, providers))
+        providers, state = self._engine.capabilities.providers, replace(self._live.session.state, frame=0)
+        self._enqueue(Welcome(protocol.VERSION, name, reply_audio, self._engine.provider, LIMITS, providers, state))
         log.info("Session %s began, from %s", name, self._socket.remote_address[0])
         tasks = [asyncio.create_task(each()) for each in (self._write, self._measure_clock, self._watch)]
         busy_us = 0
@@ -130,19 +136,27 @@ class Connection:
             case _:
                 self._obey(message)
 
-    def _obey(self, request: Hello | Say | Hush | Text | Marker) -> None:
+    def _obey(self, request: Hello | Say | Hush | Text | Listen | Marker) -> None:
         if not self._requests.take(time.perf_counter()):
             raise Refusal("rate_limited", f"more than {LIMITS.requests_per_second} requests a second; this is ignored")
         if isinstance(request, Hello):
             raise Refusal("bad_message", "`hello` comes once; reconnect to change it")
+        if isinstance(request, Say | Hush | Marker):
+            self._live.journal.note(Passed("client", request))
         with self._live.step() as session:
             match request:
                 case Say():
-                    session.replies.say(request.text, id=request.id, replace=bool(request.replace))
+                    cuts_in, position = bool(request.replace), request.position
+                    session.replies.say(request.text, id=request.id, replace=cuts_in, position=position)
                 case Hush():
                     session.replies.hush()
                 case Text():
                     session.read(request.text)
+                case Listen():
+                    try:
+                        session.listen(request)
+                    except HoloVoiceError as error:
+                        session.emit(Error("bad_message", str(error)))
                 case Marker():
                     self._tracer.note_marker(request.text, _whole(request.time_us))
 

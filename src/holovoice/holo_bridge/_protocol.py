@@ -8,8 +8,12 @@ import msgspec
 import numpy as np
 
 from holovoice._arrays import Floats, from_pcm
+from holovoice._position import Position
 from holovoice.audio._format import MAX_CHANNELS, MAX_RATE, MIN_RATE
-from holovoice.runtime._events import Event, ReplyAudio
+from holovoice.audio._geometry import Mics
+from holovoice.audio._profile import Profile
+from holovoice.runtime._attention import Listen
+from holovoice.runtime._events import Event, ReplyAudio, State
 from holovoice.runtime._replies import MAX_QUEUED, MAX_TEXT_CHARS
 
 VERSION = 1
@@ -30,7 +34,7 @@ class Limits(msgspec.Struct, frozen=True):
     json_message_bytes: int = 256 * 1024
     text_chars: int = MAX_TEXT_CHARS
     queued_replies: int = MAX_QUEUED
-    requests_per_second: int = 50  # `say`, `hush`, `text` and `marker`; more are refused
+    requests_per_second: int = 50  # `say`, `hush`, `text`, `listen` and `marker`; more are refused
     request_burst: int = 200
     messages_per_second: int = 2000  # all messages; more are slowed
     unread_bytes: int = 4 * 1024 * 1024  # of events that the client has not read, before it is dropped
@@ -57,14 +61,20 @@ class AudioFormat(msgspec.Struct, frozen=True):
     format: Literal["s16le", "f32le"]
 
 
+class Capture(AudioFormat, frozen=True):
+    mics: Annotated[Mics, msgspec.Meta(max_length=MAX_CHANNELS)] | None = None
+
+
 class Hello(_Message, frozen=True, tag="hello"):
     protocol: int
-    audio: AudioFormat
+    audio: Capture
     frame_rate: Annotated[float, msgspec.Meta(ge=1, le=1000)] | None = None
     token: str | None = None
     local_renderer: bool | None = None
     label: _Label | None = None
     clock_sync: bool | None = None
+    profile: Profile | None = None
+    listen: Listen | None = None
 
 
 class Frame(_Message, frozen=True, tag="frame"):
@@ -101,6 +111,7 @@ class Say(_Message, frozen=True, tag="say"):
     text: str
     id: Annotated[str, msgspec.Meta(max_length=256)] | int | None = None
     replace: bool | None = None
+    position: Position | None = None
 
 
 class Hush(_Message, frozen=True, tag="hush"):
@@ -117,7 +128,8 @@ class Welcome(_Message, frozen=True, tag="welcome"):
     reply_audio: AudioFormat
     provider: str
     limits: Limits
-    providers: dict[str, str] = {}
+    providers: dict[str, str]
+    state: State
     frame: int = 0
 
 
@@ -138,7 +150,7 @@ class _Envelope(msgspec.Struct):
     protocol: msgspec.Raw = msgspec.Raw(b"1")
 
 
-Message = Hello | Frame | Say | Hush | Text | Clock | Applied | Playing | Marker
+Message = Hello | Frame | Say | Hush | Text | Listen | Clock | Applied | Playing | Marker
 Outgoing = Event | Welcome | ClockRequest
 _TYPES: dict[str, type[Message]] = {kind.__struct_config__.tag: kind for kind in get_args(Message)}
 

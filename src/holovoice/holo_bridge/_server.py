@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from msgspec.structs import replace
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
@@ -16,9 +17,11 @@ from holovoice.holo_bridge._address import Address
 from holovoice.holo_bridge._connection import Connection
 from holovoice.holo_bridge._pages import Pages
 from holovoice.holo_bridge._protocol import LIMITS, PATH, Hello, Refusal, decode_json, encode
+from holovoice.runtime._attention import Listen
 from holovoice.runtime._engine import Engine, running_engine
 from holovoice.runtime._events import Error
 from holovoice.runtime._handlers import Handlers
+from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._settings import Settings
 from holovoice.sync._priority import favour_thread
 
@@ -98,6 +101,7 @@ class _Door:
             peer = socket.remote_address[0]
             try:
                 hello = await self._greet(socket, peer)
+                hearing = self._hearing(hello)
             except Refusal as refusal:
                 log.warning("Refused a client at %s: %s", peer, refusal)
                 await socket.send(encode(Error(refusal.code, str(refusal), frame=0)))
@@ -105,12 +109,28 @@ class _Door:
                 return
             self.clients += 1
             try:
-                await Connection(socket, hello, self.engine).run()
+                await Connection(socket, hello, hearing, self.engine).run()
             except Exception:
                 log.exception("A session failed")
                 await socket.close(CloseCode.INTERNAL_ERROR)
             finally:
                 self.clients -= 1
+
+    def _hearing(self, hello: Hello) -> Hearing:
+        """What the client says of itself, and otherwise the server's settings."""
+        shared = self.engine.shared
+        try:
+            hearing = replace(
+                shared.hearing,
+                mics=hello.audio.mics or shared.hearing.mics,
+                profile=hello.profile or shared.hearing.profile,
+                listening=(hello.listen or Listen()).applied_to(shared.hearing.listening),
+            )
+            hearing.check(hello.audio.channels)
+            shared.vocabulary.with_wake_word(hearing.listening.wake_word)
+        except HoloVoiceError as error:
+            raise Refusal("bad_message", str(error)) from None
+        return hearing
 
     async def _greet(self, socket: ServerConnection, peer: str) -> Hello:
         try:

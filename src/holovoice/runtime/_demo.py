@@ -13,7 +13,7 @@ from holovoice._errors import HoloVoiceError
 from holovoice.audio._devices import Speaker
 from holovoice.runtime._engine import Engine
 from holovoice.runtime._events import Command, Error, Event, Rejected, ReplyAudio, ReplyStart
-from holovoice.runtime._listen import play
+from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._live import LiveSession
 from holovoice.sync._scheduler import parts
 from holovoice.tts._piper import PiperVoice
@@ -62,7 +62,6 @@ async def perform(engine: Engine, script: Script, speaker: Speaker | None) -> As
     def on_events(events: list[Event]) -> None:
         elapsed_ms = (time.perf_counter() - speech_end_s) * 1000
         for event in events:
-            play(speaker, event)
             if isinstance(event, Command | Rejected | Error) and not isinstance(turn.outcome, Command):
                 turn.outcome, turn.command_ms = event, elapsed_ms
             elif isinstance(event, ReplyStart):
@@ -70,6 +69,8 @@ async def perform(engine: Engine, script: Script, speaker: Speaker | None) -> As
             elif isinstance(event, ReplyAudio):
                 turn.reply_ms = turn.reply_ms or elapsed_ms
                 turn.reply_pcm += event.pcm
+                if speaker:
+                    speaker.play(event.pcm)
 
     async def capture(samples: Floats) -> None:
         nonlocal index
@@ -79,7 +80,7 @@ async def perform(engine: Engine, script: Script, speaker: Speaker | None) -> As
             await live.hear(chunk, index, round((zero_s + index / rate) * 1e6))
             index += len(chunk)
 
-    with closing(LiveSession(engine, rate, 1, on_events)) as live:
+    with closing(LiveSession(engine, rate, 1, on_events, hearing=Hearing(cancels_echo=False))) as live:
         zero_s, pause = time.perf_counter(), np.zeros(rate // 4, np.float32)
         for text, pcm in script.lines:
             await capture(pause)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime._desk import Desk, Priority
@@ -14,6 +15,7 @@ from holovoice.runtime._recording import check_sinks, open_recorder
 from holovoice.runtime._replies import Synthesis
 from holovoice.runtime._session import Shared
 from holovoice.runtime._settings import Settings
+from holovoice.runtime._tape import check_folder
 from holovoice.runtime._tracer import Tracing
 from holovoice.sync._orders import Grant, Submit
 from holovoice.sync._priority import keep_pace
@@ -53,7 +55,8 @@ class Engine:
         self.model = self.settings.model or setup.model
         self.recorder = open_recorder(self.settings.with_values(model=self.model), vocabulary, self.provider)
         self.tracing = Tracing(self.recorder.record, self.settings.trace_words)
-        self.shared = Shared(vocabulary, self.capabilities.reply_rate, self.handlers.by_intent, manner=setup.manner)
+        rate, handled = self.capabilities.reply_rate, self.handlers.by_intent
+        self.shared = Shared(vocabulary, rate, handled, manner=setup.manner, hearing=setup.hearing)
         desk = Desk()
         replies = vocabulary.likely_replies(PREPARED_REPLIES)
         for clause in list(dict.fromkeys(each for reply in replies for each in clauses(reply)))[:PREPARED_REPLIES]:
@@ -91,6 +94,8 @@ class Engine:
 @asynccontextmanager
 async def running_engine(settings: Settings, vocabulary: Vocabulary, handlers: Handlers) -> AsyncIterator[Engine]:
     check_sinks(settings)
+    if settings.record:
+        check_folder(Path(settings.record).expanduser())
     keep_pace()
     engine = Engine(settings, handlers)
     try:

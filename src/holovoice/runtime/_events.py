@@ -4,6 +4,8 @@ from typing import Any
 
 import msgspec
 
+from holovoice._position import Position
+
 
 class _Event(msgspec.Struct, frozen=True, kw_only=True, tag_field="type", omit_defaults=True):
     frame: int = -1  # stamped by the tick that releases it
@@ -26,6 +28,7 @@ class Command(_Event, frozen=True, kw_only=True, tag="command"):
     confidence: float
     start_us: int
     end_us: int
+    direction: dict[str, float] | None = None
 
 
 class Rejected(_Event, frozen=True, kw_only=True, tag="rejected"):
@@ -42,6 +45,7 @@ class ReplyStart(_Event, frozen=True, tag="reply_start"):
     text: str
     utterance: int | None = None
     id: str | int | None = None
+    position: Position | None = None
 
 
 class ReplyAudio(_Event, frozen=True, tag="reply_audio"):
@@ -55,9 +59,26 @@ class ReplyEnd(_Event, frozen=True, tag="reply_end"):
     interrupted: bool
 
 
+class LeftOut(msgspec.Struct, frozen=True):
+    channel: int
+    fault: str
+
+
+class State(_Event, frozen=True, kw_only=True, tag="state"):
+    mode: str
+    wake_word: str | None
+    muted: bool
+    listening: bool  # a command that is begun now needs no wake word or button
+    left_out: tuple[LeftOut, ...]
+
+
+class Level(_Event, frozen=True, tag="level"):
+    peak_db: float
+
+
 class Error(_Event, frozen=True, tag="error"):
     code: str
     message: str
 
 
-Event = Speech | Command | Rejected | ReplyStart | ReplyAudio | ReplyEnd | Error
+Event = Speech | Command | Rejected | ReplyStart | ReplyAudio | ReplyEnd | State | Level | Error

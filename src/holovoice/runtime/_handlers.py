@@ -4,14 +4,35 @@ import asyncio
 import inspect
 import logging
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
 from copy import deepcopy
+from dataclasses import dataclass, field
 
+from holovoice._errors import HoloVoiceError
+from holovoice._position import as_position
 from holovoice.runtime._events import Command, Error
 
-Handler = Callable[[Command], str | Awaitable[str | None] | None]
-Outcome = str | Error | None
+
+@dataclass(frozen=True)
+class Reply:
+    """A handler's reply that seems to come from `position`: [x, y, z] in metres, in the app's world."""
+
+    text: str
+    position: Sequence[float] | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise HoloVoiceError(f"a reply's text must be str, not {type(self.text).__name__}")
+        try:
+            object.__setattr__(self, "position", None if self.position is None else as_position(self.position))
+        except ValueError as error:
+            raise HoloVoiceError(str(error)) from None
+
+
+Answer = str | Reply | None
+Handler = Callable[[Command], Answer | Awaitable[Answer]]
+Outcome = Answer | Error
 
 MAX_RUNNING = 64
 
@@ -41,8 +62,8 @@ class Handlers:
             reply = self.by_intent[command.intent](command)
             if inspect.isawaitable(reply):
                 reply = asyncio.run_coroutine_threadsafe(_guarded(reply), self._own_loop()).result()
-            if not isinstance(reply, str | None):
-                raise TypeError(f"a handler returns the reply as str, or None, not {type(reply).__name__}")
+            if not isinstance(reply, Answer):
+                raise TypeError(f"a handler returns the reply as str or Reply, or None, not {type(reply).__name__}")
         except BaseException as error:
             log.exception("The handler for %s failed", command.intent)
             # Its message stays in the log: it may hold what a client should not see.
@@ -60,7 +81,7 @@ class Handlers:
             return self._loop
 
 
-async def _guarded(reply: Awaitable[str | None]) -> str | None:
+async def _guarded(reply: Awaitable[Answer]) -> Answer:
     try:
         return await reply
     except (SystemExit, KeyboardInterrupt) as error:  # these would stop the loop that other handlers need

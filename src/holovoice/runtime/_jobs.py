@@ -2,31 +2,38 @@
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from holovoice._arrays import Floats
 from holovoice._errors import HoloVoiceError
-from holovoice.asr._recognizer import Recognizer, check_language
+from holovoice.asr._recognizer import Recognition, Recognizer, check_language
 from holovoice.asr._whisper import Whisper
+from holovoice.audio._beamformer import Take, fuse
 from holovoice.commands._vocabulary import Source, Vocabulary
 from holovoice.models._babble import babble
 from holovoice.models._runtime import CPU
 from holovoice.models._store import MULTILINGUAL_WHISPER, Model, default_whisper, whisper_model
 from holovoice.models._whisper_spec import read_spec
+from holovoice.runtime._hearing import Hearing, load_hearing
 from holovoice.runtime._placement import Placement, check_provider, place
 from holovoice.runtime._settings import Settings
-from holovoice.sync._scheduler import Job, finish
+from holovoice.sync._scheduler import Job, Sliced, finish
+from holovoice.trace._stages import Stage
 from holovoice.tts._piper import PiperVoice
 from holovoice.tts._speech import VoiceChoice, choose_voice, speak_clause
+
+REMEMBERED_WAKE_WORDS = 16
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Recognize:
-    audio: Floats
+    audio: Floats | Take
     is_appeal: bool = False  # to the second model
+    wake_word: str | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class Setup:
     second_folder: Path | None = None
     patience: float = 1.0
     placement: Placement = field(default_factory=Placement)
+    hearing: Hearing = field(default_factory=Hearing)
 
     @property
     def model(self) -> str:
@@ -93,12 +101,14 @@ def prepare_whisper(name: str | None, language: str) -> Model:
 def prepare(settings: Settings, vocabulary: Vocabulary, *, speaks: bool = True) -> Setup:
     """Download and build whatever is missing."""
     check_provider(settings.provider)
+    hearing = load_hearing(settings, vocabulary)
     whisper = prepare_whisper(settings.model, vocabulary.language)
     second = prepare_whisper(settings.second_opinion, vocabulary.language).folder if settings.second_opinion else None
     voice = choose_voice(settings.voice, vocabulary.language) if speaks else None
     piper = voice.piper_folder if voice else None
     placement = place(settings.provider, whisper, piper, settings.threads)
-    return Setup(whisper.folder, vocabulary.source, voice, settings.threads, second, settings.patience, placement)
+    rest = second, settings.patience, placement, hearing
+    return Setup(whisper.folder, vocabulary.source, voice, settings.threads, *rest)
 
 
 class Models:
@@ -112,8 +122,9 @@ class Models:
             if setup.second_folder:
                 self._recognizers.append(Recognizer(Whisper(setup.second_folder, setup.threads)))
             self._vocabulary = Vocabulary(setup.vocabulary)
+            self._woken = lru_cache(REMEMBERED_WAKE_WORDS)(self._vocabulary.with_wake_word)
             for recognizer in self._recognizers:
-                finish(recognizer.recognize(babble(), self._vocabulary))
+                finish(recognizer.recognize(babble(), self._woken(setup.hearing.listening.wake_word)))
             self._recognizers[0].whisper.warm_buckets()
         self._voice = opening.result()
 
@@ -125,6 +136,16 @@ class Models:
 
     def start(self, request: Request) -> Job:
         if isinstance(request, Recognize):
-            return self._recognizers[request.is_appeal].recognize(request.audio, self._vocabulary)
+            return self._recognize(request)
         assert self._voice
         return speak_clause(self._voice, request.clause)
+
+    def _recognize(self, request: Recognize) -> Sliced[Recognition]:
+        if isinstance(request.audio, Take):
+            yield Stage.BEAMFORMER
+            audio, place = yield from fuse(request.audio)
+        else:
+            audio, place = request.audio, None
+        found = yield from self._recognizers[request.is_appeal].recognize(audio, self._woken(request.wake_word))
+        direction = place and {"azimuth_deg": place.azimuth_deg, "elevation_deg": place.elevation_deg}
+        return replace(found, direction=direction or None)

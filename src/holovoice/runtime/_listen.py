@@ -1,29 +1,45 @@
-"""Drive a session from this computer's microphone to its speakers."""
+"""Drive a session from a microphone to this computer's speakers."""
 
 import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
-from functools import partial
+from typing import Literal
 
-import numpy as np
+from msgspec.structs import replace
 
 from holovoice._errors import HoloVoiceError
-from holovoice.audio._devices import Microphone, Speaker, find_device
+from holovoice._position import Position
+from holovoice.audio._devices import Microphone, Speaker, find_device, rescan
+from holovoice.audio._hl2ss import Hl2ss, Target
+from holovoice.audio._sources import Source
 from holovoice.commands._vocabulary import Vocabulary
+from holovoice.runtime._attention import Listen, Listening
 from holovoice.runtime._engine import Engine, running_engine
-from holovoice.runtime._events import Event, ReplyAudio, ReplyEnd
+from holovoice.runtime._events import Event, ReplyAudio, ReplyEnd, ReplyStart
 from holovoice.runtime._handlers import Handlers
 from holovoice.runtime._live import LiveSession
 from holovoice.runtime._settings import Settings
 
-STALLED_S = 5.0
-ECHO_S = 0.2  # for a reply to die away in the room
+RETRY_S = 1.0
 
 log = logging.getLogger(__name__)
 
 OnEvent = Callable[[Event], None]
-OnLevel = Callable[[float | None], None]  # the peak in dBFS, or None while the microphone is ignored
+
+
+class Controls:
+    """The mute and talk buttons, which any thread may press."""
+
+    def __init__(self) -> None:
+        self.muted = self.talking = False
+
+    def toggle(self, button: Literal["muted", "talking"]) -> None:
+        setattr(self, button, not getattr(self, button))
+
+    def change(self, old: Listening) -> Listen | None:
+        wanted = Listen(muted=self.muted, talking=self.talking)
+        return None if (old.muted, old.talking) == (wanted.muted, wanted.talking) else wanted
 
 
 def open_speaker(name: str | None, rate: int) -> Speaker | None:
@@ -37,59 +53,102 @@ def open_speaker(name: str | None, rate: int) -> Speaker | None:
         return None
 
 
-def play(speaker: Speaker | None, event: Event) -> None:
-    if speaker and isinstance(event, ReplyAudio):
-        speaker.play(event.pcm)
-    elif speaker and isinstance(event, ReplyEnd) and event.interrupted:
-        speaker.discard()
+def check_source(settings: Settings) -> None:
+    if settings.source and settings.device:
+        raise HoloVoiceError("give a device or a source, not both")
+    if settings.source:
+        Target.parse(settings.source)
+    else:
+        find_device(settings.device, "input")
+
+
+async def open_source(settings: Settings, channels: int | None) -> Source:
+    return await Hl2ss.open(Target.parse(settings.source)) if settings.source else Microphone(settings.device, channels)
 
 
 def listen_forever(
-    settings: Settings, vocabulary: Vocabulary, handlers: Handlers, on_event: OnEvent, on_level: OnLevel
+    settings: Settings, vocabulary: Vocabulary, handlers: Handlers, on_event: OnEvent, controls: Controls | None = None
 ) -> None:
-    """Runs until Ctrl-C, or until the microphone fails."""
-    find_device(settings.device, "input")  # before a download that would be of no use without it
+    """Runs until Ctrl-C. A source that fails after it has once worked is opened again."""
+    check_source(settings)  # before a download that would be of no use without it
 
     async def run() -> None:
         async with running_engine(settings, vocabulary, handlers) as engine:
-            await _listen(engine, on_event, on_level)
+            await _Listener(engine, on_event, controls or Controls()).run()
 
     with suppress(KeyboardInterrupt):
         asyncio.run(run())
 
 
-async def _listen(engine: Engine, on_event: OnEvent, on_level: OnLevel) -> None:
-    settings, arrived = engine.settings, asyncio.Event()
+class _Listener:
+    def __init__(self, engine: Engine, on_event: OnEvent, controls: Controls) -> None:
+        self._engine, self._on_event, self._controls = engine, on_event, controls
+        # Numbers change when a device is plugged in, and names do not.
+        self._settings = engine.settings.with_values(
+            device=_named(engine.settings.device, "input"),
+            output_device=_named(engine.settings.output_device, "output"),
+        )
+        self._speaker: Speaker | None = None
+        self._position: Position | None = None
+        self._has_worked = self._is_working = False
 
-    def on_events(events: list[Event]) -> None:
-        for event in events:
-            play(speaker, event)
-            on_event(event)
-
-    with ExitStack() as stack:
-        if speaker := open_speaker(settings.output_device, engine.shared.reply_rate):
-            stack.enter_context(closing(speaker))
-        wake = partial(asyncio.get_running_loop().call_soon_threadsafe, arrived.set)
-        microphone = stack.enter_context(closing(Microphone(settings.device, wake)))
-        live = stack.enter_context(closing(LiveSession(engine, microphone.rate, microphone.channels, on_events)))
-        log.info("Listening to %r at %d Hz", microphone.name, microphone.rate)
-        ring, taken, overflows = microphone.ring, 0, 0
+    async def run(self) -> None:
+        settings = self._engine.settings
         while True:
             try:
-                async with asyncio.timeout(STALLED_S):
-                    await arrived.wait()
-            except TimeoutError:
-                raise HoloVoiceError(f"{microphone.name!r} has stopped sending audio; is it unplugged?") from None
-            arrived.clear()
-            # What is skipped here, the session sees as a gap in the indices.
-            start, stop = max(taken, ring.written - ring.capacity + ring.rate), ring.written
-            if start > taken or microphone.overflows > overflows:
-                log.warning("Audio was lost: %d samples, and %d overflows so far", start - taken, microphone.overflows)
-            taken, overflows = stop, microphone.overflows
-            # Nothing cancels the echo, so a reply from speakers must not be heard as a command.
-            if speaker and not settings.headphones and speaker.seconds_silent() < ECHO_S:
-                on_level(None)
-            elif stop > start:
-                samples = ring.read(start, stop)
-                on_level(20 * float(np.log10(max(np.abs(samples).max(), 1e-5))))
-                await live.hear(samples, start, ring.time_us(start))
+                if self._has_worked and (self._speaker or not settings.source):
+                    rescan()
+                with ExitStack() as stack:
+                    await self._listen(self._settings if self._has_worked else settings, stack)
+            except HoloVoiceError as error:
+                if not self._has_worked:
+                    raise
+                if self._is_working:
+                    log.warning("%s (waiting for it to come back)", error)
+                self._is_working = False
+            await asyncio.sleep(RETRY_S)
+
+    async def _listen(self, settings: Settings, stack: ExitStack) -> None:
+        hearing = self._engine.shared.hearing
+        source = stack.enter_context(closing(await open_source(settings, hearing.channels)))
+        chunk = await source.read()
+        if speaker := open_speaker(settings.output_device, self._engine.shared.reply_rate):
+            self._speaker = stack.enter_context(closing(speaker))
+        is_remote = bool(settings.source)
+
+        def on_events(events: list[Event]) -> None:
+            for event in events:
+                self._play(speaker, event)
+                self._on_event(event)
+                if is_remote:
+                    live.tracer.sent(event)
+
+        buttons = Listen(muted=self._controls.muted, talking=self._controls.talking, levels=True)
+        hearing = replace(hearing, listening=buttons.applied_to(hearing.listening))
+        live = LiveSession(self._engine, source.rate, source.channels, on_events, is_remote=is_remote, hearing=hearing)
+        stack.enter_context(closing(live))
+        log.info("Listening to %r: %d channels at %d Hz", source.name, source.channels, source.rate)
+        self._has_worked = self._is_working = True
+        self._on_event(live.session.state)
+        while not (speaker and speaker.is_lost):
+            if change := self._controls.change(live.session.listening):
+                with live.step() as session:
+                    session.listen(change)
+            await live.hear(chunk.samples, chunk.index, chunk.time_us)
+            chunk = await source.read()
+        raise HoloVoiceError(f"{speaker.name!r} has stopped playing; is it unplugged?")
+
+    def _play(self, speaker: Speaker | None, event: Event) -> None:
+        if isinstance(event, ReplyStart):
+            self._position = event.position
+        elif speaker and isinstance(event, ReplyAudio):
+            speaker.play(event.pcm, self._position)
+        elif speaker and isinstance(event, ReplyEnd) and event.interrupted:
+            speaker.discard()
+
+
+def _named(device: str | None, kind: Literal["input", "output"]) -> str | None:
+    if not (device and device.isdecimal()):
+        return device
+    found = find_device(device, kind)
+    return f"{found.name}, {found.system}"

@@ -5,13 +5,17 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 from holovoice._arrays import Floats
 from holovoice.runtime._engine import Engine
 from holovoice.runtime._events import Command, Event
 from holovoice.runtime._handlers import Outcome
+from holovoice.runtime._hearing import Hearing
+from holovoice.runtime._journal import Journal
 from holovoice.runtime._session import Session
+from holovoice.runtime._tape import Tape
 from holovoice.runtime._tracer import Tracer
 from holovoice.sync._frame_budget import FrameBudget
 from holovoice.sync._frame_clock import MARGIN_NS, FrameClock
@@ -37,11 +41,14 @@ class LiveSession:
         local_renderer: bool = False,
         label: str = "",
         is_remote: bool = False,
+        hearing: Hearing | None = None,
     ) -> None:
         """A remote session's audio has times of another clock, and its driver tells the tracer what it sent."""
-        name = secrets.token_hex(8)
+        name, shared = secrets.token_hex(8), replace(engine.shared, hearing=hearing or engine.shared.hearing)
+        shared.hearing.check(channels)
+        self.journal = Tape(engine.settings, name, shared, rate, channels) if engine.settings.record else Journal()
         self.tracer = Tracer(engine.tracing, name, label, is_remote=is_remote)
-        self.session = Session(name, engine.shared, rate, channels, self.tracer)
+        self.session = Session(name, shared, rate, channels, self.tracer, self.journal)
         self._is_remote = is_remote
         self.clock = FrameClock(time.perf_counter_ns(), frame_rate)
         self._engine, self._on_events = engine, on_events
@@ -60,6 +67,7 @@ class LiveSession:
         self._dispatch()
         self._engine.leave(self)
         self.tracer.settle(is_speaking=False, is_closing=True)
+        self.journal.close()
 
     async def hear(
         self, samples: Floats, index: int, time_us: int, arrived_us: int = 0, round_trip_us: int = 0

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from holovoice.trace._otlp import OtlpSink
 
 # Secrets, and what has no bearing on latency.
-_UNRECORDED = ("token", "otlp", "trace", "trace_words", "host", "port", "commands")
+_UNRECORDED = ("token", "otlp", "trace", "trace_words", "host", "port", "commands", "source", "record", "wake_word")
 
 
 def check_sinks(settings: Settings) -> None:

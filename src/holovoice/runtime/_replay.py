@@ -2,17 +2,23 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import count
 
+import msgspec
 import numpy as np
 
 from holovoice._arrays import Floats
 from holovoice.audio._files import AudioFile
 from holovoice.commands._vocabulary import Vocabulary
+from holovoice.runtime._attention import Listen
 from holovoice.runtime._events import Command, Event
 from holovoice.runtime._handlers import Handlers
+from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._jobs import Models, Request, Setup, Speak
+from holovoice.runtime._journal import Cut, Heard, Played, Typed
 from holovoice.runtime._session import Session, Shared
+from holovoice.runtime._tape_reader import TapeReader
 from holovoice.sync._frame_clock import DEFAULT_FRAME_RATE
 from holovoice.sync._orders import Submit
 from holovoice.sync._scheduler import Output, finish, parts
@@ -23,18 +29,18 @@ TRAILING_SILENCE_S = 0.25  # at least: the VAD may notice a last short word only
 class Replay:
     def __init__(self, setup: Setup, vocabulary: Vocabulary, handlers: Handlers) -> None:
         self._models, self._handlers = Models(setup), handlers
-        self.shared = Shared(
-            vocabulary, self._models.capabilities().reply_rate, handlers.by_intent, manner=setup.manner
-        )
+        rate = self._models.capabilities().reply_rate
+        self.shared = Shared(vocabulary, rate, handlers.by_intent, manner=setup.manner, hearing=setup.hearing)
 
     def file(self, path: str | os.PathLike[str]) -> Iterator[Event]:
         with AudioFile(path) as audio:
+            self.shared.hearing.check(audio.channels, f"{path}: ")
             yield from self.stream(audio.blocks(), audio.rate, audio.channels)
 
     def stream(self, blocks: Iterable[Floats], rate: int, channels: int) -> Iterator[Event]:
-        """The audio through a fresh session, and then silence until all is said."""
-        session = Session("replay", self.shared, rate, channels)
-        pending: dict[int, Request] = {}
+        """The audio through a fresh session, and then silence until all is said. The talk button is down."""
+        hearing = self.shared.hearing
+        session, pending = self._session(hearing, Listen(talking=True), rate, channels), dict[int, Request]()
         unread, blocks = np.zeros((0, channels), np.float32), iter(blocks)
         index = silence = 0
         for frame in count(1):
@@ -46,14 +52,42 @@ class Replay:
                 unread = np.concatenate([unread, block])
             session.hear(unread[:size], index, round(index * 1e6 / rate))
             unread, index = unread[size:], index + size
-            self._work(session, pending)
-            for event in session.tick(frame, index / rate):
-                yield event
-                if isinstance(event, Command) and event.intent in self._handlers.by_intent:
-                    session.answer(event, self._handlers.start(event).result())
-                    silence = 0  # so that what the handler added is released
-            if silence > TRAILING_SILENCE_S * rate and session.is_listening_idly and session.replies.is_idle:
+            yield from self.advance(session, pending, frame, index / rate)
+            if silence > TRAILING_SILENCE_S * rate and not session.needs_ticks:
                 return
+
+    def tape(self, tape: TapeReader, hearing: Hearing) -> Iterator[Event]:
+        """Give a fresh session what a recorded one was given, in the same order."""
+        session, pending = self._session(hearing, Listen(), tape.rate, tape.channels), dict[int, Request]()
+        heard_s = 0.0
+        for entry, samples in tape.entries():
+            match entry:
+                case Heard():
+                    session.hear(samples, entry.index, entry.time_us)
+                    heard_s += entry.count / tape.rate
+                case Played() | Cut():
+                    session.own_voice.apply(entry, samples[:, 0])
+                case Listen():
+                    session.listen(entry)
+                case Typed():
+                    session.read(entry.text)
+            yield from self.advance(session, pending, int(heard_s * DEFAULT_FRAME_RATE), heard_s)
+        for frame in count(int(heard_s * DEFAULT_FRAME_RATE) + 1):
+            if session.replies.is_idle and not session.has_events:
+                return
+            yield from self.advance(session, pending, frame, frame / DEFAULT_FRAME_RATE)
+
+    def advance(self, session: Session, pending: dict[int, Request], frame: int, now_s: float) -> Iterator[Event]:
+        self._work(session, pending)
+        for event in session.tick(frame, now_s):
+            yield event
+            if isinstance(event, Command) and event.intent in self._handlers.by_intent:
+                session.answer(event, self._handlers.start(event).result())
+
+    def _session(self, hearing: Hearing, change: Listen, rate: int, channels: int) -> Session:
+        """The replies that are made here were never played into the recording."""
+        hearing = msgspec.structs.replace(hearing, listening=change.applied_to(hearing.listening), cancels_echo=False)
+        return Session("replay", replace(self.shared, hearing=hearing), rate, channels)
 
     def _work(self, session: Session, pending: dict[int, Request]) -> None:
         """Recognition runs only once a decision needs it, so speculation that is cancelled costs nothing."""

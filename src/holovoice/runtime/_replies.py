@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from holovoice._position import Position
 from holovoice.runtime._desk import Desk, Priority
 from holovoice.runtime._events import Error, Event, ReplyAudio, ReplyEnd, ReplyStart
 from holovoice.runtime._jobs import Speak
@@ -72,6 +73,10 @@ class Replies:
         """Whether a reply's first sound is ready and unsent."""
         return bool(self._queue and not (reply := self._queue[0]).sent and reply.made and reply.made[0].pcm)
 
+    @property
+    def is_sounding(self) -> bool:
+        return bool(self._queue and self._queue[0].sent)
+
     def expect(self, text: str, utterance: int) -> None:
         """Begin on a reply that will probably be wanted."""
         for first in clauses(text)[: 1 if self._rate else 0]:
@@ -83,7 +88,13 @@ class Replies:
                     self._observer.expected(utterance, self._expected.job)
 
     def say(
-        self, text: str, *, utterance: int | None = None, id: str | int | None = None, replace: bool = False
+        self,
+        text: str,
+        *,
+        utterance: int | None = None,
+        id: str | int | None = None,
+        replace: bool = False,
+        position: Position | None = None,
     ) -> None:
         if len(text) > MAX_TEXT_CHARS:
             self._emit(Error("too_large", f"a reply has {len(text)} characters; the limit is {MAX_TEXT_CHARS}"))
@@ -94,7 +105,9 @@ class Replies:
             self._emit(Error("queue_full", f"{MAX_QUEUED} replies are waiting already, so this one is not spoken"))
             return
         self._count += 1
-        reply = _Reply(ReplyStart(self._count, text, utterance, id), deque(clauses(text) if self._rate else ()))
+        reply = _Reply(
+            ReplyStart(self._count, text, utterance, id, position), deque(clauses(text) if self._rate else ())
+        )
         self._queue.insert(0 if replace else len(self._queue), reply)
         self._synthesise()
 

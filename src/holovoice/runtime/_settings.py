@@ -5,16 +5,18 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import msgspec
 
 from holovoice._errors import HoloVoiceError
 from holovoice._textfile import read_text
 from holovoice.models._store import default_whisper
+from holovoice.runtime._attention import Mode
 
 MAX_FILE_BYTES = 64 * 1024
 
+_PATHS = ("commands", "trace", "mics", "profile", "record")
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 
 
@@ -33,7 +35,14 @@ class Settings(msgspec.Struct, frozen=True):
     token: Annotated[str, msgspec.Meta(min_length=1, max_length=1024)] | None = None
     device: _Text | None = None
     output_device: _Text | None = None
+    source: _Text | None = None
     headphones: bool = False
+    mics: _Text | None = None
+    profile: _Text | None = None
+    mode: Mode | None = None
+    wake_word: _Text | None = None
+    barge_in: bool = True
+    record: _Text | None = None
     trace: _Text | None = None
     trace_words: bool = False
     otlp: _Text | None = None
@@ -59,7 +68,8 @@ def load_settings(file: str | os.PathLike[str] | None = None, **values: object) 
 
 def _checked(key: str, value: object) -> Any:
     if key not in _TYPES:
-        close = difflib.get_close_matches(key, _TYPES, 1)
+        close = difflib.get_close_matches(key, _TYPES, 2)
+        close.sort(key=lambda name: sorted(name) != sorted(key))  # swapped letters are the likeliest slip
         hint = f"did you mean {close[0]!r}?" if close else f"there are: {', '.join(_TYPES)}"
         raise HoloVoiceError(f"there is no setting {key!r}; {hint}")
     if isinstance(value, os.PathLike) or (key.endswith("device") and type(value) is int):
@@ -68,6 +78,8 @@ def _checked(key: str, value: object) -> Any:
         value = re.split("[-_]", value.lower())[0]
     if key == "provider" and isinstance(value, str):
         value = value.lower().removesuffix("executionprovider").replace("dml", "directml")
+    if key == "mode" and isinstance(value, str) and (value := value.lower().replace("-", "_")) not in get_args(Mode):
+        raise HoloVoiceError(f"mode: it must be one of {', '.join(get_args(Mode))}, not {value!r}")
     try:
         return msgspec.convert(value, _TYPES[key])
     except msgspec.ValidationError as error:
@@ -90,8 +102,8 @@ def _read(path: Path) -> dict[str, Any]:
             match = re.search(rf"^[ \t\[\"']*{re.escape(written)}\b", text, re.MULTILINE)
             line = text.count("\n", 0, match.start() if match else 0) + 1
             raise HoloVoiceError(f"{path}:{line}: {error}") from None
-    for key in values.keys() & {"commands", "trace", "model", "second_opinion", "voice"}:
+    for key in values.keys() & {*_PATHS, "model", "second_opinion", "voice"}:
         beside = path.parent / Path(values[key]).expanduser()
-        if key in ("commands", "trace") or beside.exists():  # a model or voice may be a name
+        if key in _PATHS or beside.exists():  # a model or voice may be a name
             values[key] = str(beside)
     return values

@@ -9,9 +9,13 @@ import numpy as np
 
 from holovoice._arrays import RATE, Floats, samples_in
 from holovoice.asr._recognizer import Recognizer
+from holovoice.audio._beamformer import Take, fuse
 from holovoice.audio._files import AudioFile
 from holovoice.audio._front_end import HOP, FrontEnd, Hop
+from holovoice.audio._geometry import Mics
 from holovoice.audio._vad import SPEECH
+from holovoice.runtime._excerpts import Excerpts
+from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._utterance import PRE_ROLL, Utterance
 from holovoice.sync._scheduler import finish
 
@@ -33,18 +37,23 @@ def join(segments: Iterable[Segment], language: str) -> str:
     return ("" if language in _UNSPACED else " ").join(segment.text for segment in segments)
 
 
-def transcribe(recognizer: Recognizer, path: str | os.PathLike[str], language: str) -> Iterator[Segment]:
+def transcribe(
+    recognizer: Recognizer, path: str | os.PathLike[str], language: str, mics: Mics = ()
+) -> Iterator[Segment]:
     with AudioFile(path) as file:
+        Hearing(mics).check(file.channels, f"{path}: ")
         front_end = FrontEnd(file.rate, file.channels, LONGEST_WINDOW + 4 * RATE)
         silence: Floats = np.zeros((file.rate, file.channels), np.float32)
         hops = (hop for block in chain(file.blocks(), [silence] * 2) for hop in front_end.feed(block, 0))
-        for start, stop, channel in _windows(hops):
-            audio = np.trim_zeros(front_end.ring.read(start, stop)[:, channel], "b")
+        for window, stop in _windows(hops):
+            excerpt = Excerpts(front_end.ring, mics).of(window, stop)
+            audio = np.trim_zeros(finish(fuse(excerpt)).audio if isinstance(excerpt, Take) else excerpt, "b")
+            start = window.start
             if len(audio) and (text := finish(recognizer.transcribe(audio, language))):
                 yield Segment(start / RATE, (start + len(audio)) / RATE, text)
 
 
-def _windows(hops: Iterable[Hop]) -> Iterator[tuple[int, int, int]]:
+def _windows(hops: Iterable[Hop]) -> Iterator[tuple[Utterance, int]]:
     held: list[Hop] = []  # from the first hop of speech
     done = last_speech = 0
     for hop in hops:
@@ -62,7 +71,7 @@ def _windows(hops: Iterable[Hop]) -> Iterator[tuple[int, int, int]]:
             continue
         window, held = Utterance(held[0].end, held[:cut], done), held[cut:]
         if window.clearest >= CLEAR_SPEECH:
-            yield window.start, stop, window.channel
+            yield window, stop
         done, last_speech = stop, max(last_speech, stop)
 
 

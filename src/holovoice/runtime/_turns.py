@@ -6,15 +6,18 @@ is, so a slow worker changes when the answer comes and never what it is.
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 
 from holovoice._arrays import samples_in
 from holovoice.asr._recognizer import Candidate, Recognition
 from holovoice.audio._front_end import HOP, Hop
-from holovoice.audio._ring import RingBuffer
 from holovoice.audio._vad import SPEECH
+from holovoice.runtime._attempt import SURE, Attempt, refusal_of
+from holovoice.runtime._attention import Attention, Listening
 from holovoice.runtime._desk import Desk, Priority
+from holovoice.runtime._excerpts import CONTEXT, Excerpts
 from holovoice.runtime._jobs import Manner, Recognize
+from holovoice.runtime._steps import Accepted, Began, Changed, Ended, Ignored, Interjected, Likely, Refused, Step, Tried
 from holovoice.runtime._utterance import PRE_ROLL, VAD_LAG, Utterance
 from holovoice.sync._scheduler import Output
 
@@ -36,7 +39,6 @@ LONG_ENOUGH_TO_JUDGE = samples_in(2_000)
 BRIEF = samples_in(1_000)  # a word or two
 SHORTEST_WORD = samples_in(120)  # a shorter hole in the quiet after speech can hide nothing
 CLEAR_SPEECH = 0.5
-SURE = 0.8  # the confidence needed to commit at the fade, or where the VAD never heard clear speech
 
 # After a commit, the release of a last consonant is no new utterance. A voice back at strength is.
 AFTERMATH = samples_in(400)
@@ -44,94 +46,30 @@ RESUMED_POWER = 10 ** (-15 / 10)
 RESUMED_HOPS = 8
 TRAILING = samples_in(1000)
 
+# Speech cuts a reply short after this much of it is clear, or the longer time where it may be a trailing "please".
+INTERJECTION, TRAILING_INTERJECTION = samples_in(128), samples_in(640)
+SOMEONE_ELSES = samples_in(640)  # after so much of a bystander, the wearer's voice is a new utterance
 
-@dataclass(frozen=True)
-class Began:
-    pass
-
-
-@dataclass(frozen=True)
-class Tried:
-    job: int
-    at: int
-
-
-@dataclass(frozen=True)
-class Likely:
-    """A command that may be about to fire."""
-
-    candidate: Candidate
-
-
-@dataclass(frozen=True)
-class Accepted:
-    candidate: Candidate
-
-
-@dataclass(frozen=True)
-class Refused:
-    heard: str
-    reason: str
-    detail: str
-
-
-@dataclass(frozen=True)
-class Ignored:
-    """A "please" or a breath just after a command, which must not look like a failure."""
-
-
-@dataclass(frozen=True)
-class Ended:
-    outcome: Accepted | Refused | Ignored
-    job: int  # whose result it rests on, or 0
-    voice_start: int
-    voice_end: int
-    at: int
-
-
-Step = Began | Tried | Likely | Ended
-
-
-@dataclass
-class _Attempt:
-    stop: int
-    appealed: "_Attempt | None" = None
-    job: int = 0
-    output: Output | None = None
-
-    @property
-    def recognition(self) -> Recognition:
-        return self.output.value if self.output and not self.output.error else Recognition("")
-
-    def fires(self, least_confidence: float = 0) -> Candidate | None:
-        best = self.recognition.candidate
-        if best and self.appealed and (first := self.appealed.fires()) and first.match.meaning != best.match.meaning:
-            least_confidence = max(least_confidence, SURE)  # one of the two models is wrong
-        return best if best and best.confidence >= max(least_confidence, best.match.strictness) else None
-
-    @property
-    def fires_early(self) -> Candidate | None:
-        """The fade also comes inside words, so a result from there must leave no doubt."""
-        return best if (best := self.fires(SURE)) and not best.may_be_cut_short else None
-
-    @property
-    def is_doubtful(self) -> bool:
-        return not (self.appealed or self.fires(SURE) or self.recognition.is_aside)
+_BYSTANDER = Refused("", "bystander", "it did not come from the wearer's mouth")
+_CUT_OFF = Refused("", "cut_off", "listening stopped in the middle of it")
 
 
 class Turns:
-    def __init__(self, ring: RingBuffer, desk: Desk, on_step: Callable[[Step], None], manner: Manner) -> None:
+    def __init__(
+        self, excerpts: Excerpts, desk: Desk, on_step: Callable[[Step], None], manner: Manner, listening: Listening
+    ) -> None:
         self._can_appeal, self._patience = manner.can_appeal, manner.patience
-        self._ring, self._desk, self._on_step = ring, desk, on_step
-        self._unread: deque[Hop] = deque()
-        self._recent: deque[Hop] = deque(maxlen=PRE_ROLL // HOP)
+        self._excerpts, self._desk, self._on_step = excerpts, desk, on_step
+        self._attention, self.state = Attention(listening), Changed(listening, listening.mode != "wake_word", ())
+        self._unread: deque[Hop | Callable[[], None]] = deque()
+        self._recent: deque[Hop] = deque(maxlen=(PRE_ROLL + CONTEXT) // HOP)
         self._losses: deque[range] = deque()
         self.awaited_job: int | None = None
         self._utterance: Utterance | None = None
-        self._at_fade: _Attempt | None = None
-        self._at_silence: _Attempt | None = None
+        self._at_fade: Attempt | None = None
+        self._at_silence: Attempt | None = None
         self._is_chatter = False  # it began as no command does, so nothing is tried until it ends
-        self._is_overlong = False
+        self._is_overlong = self._has_interjected = False
         self._heard = ""
         self._not_before = 0
         self._committed: Utterance | None = None
@@ -147,21 +85,76 @@ class Turns:
     def note_loss(self, samples: range) -> None:
         self._losses.append(samples)
 
-    def read(self, hops: Iterable[Hop] = ()) -> None:
+    def read(self, hops: Iterable[Hop | Callable[[], None]] = ()) -> None:
+        """Other inputs wait in line with the audio, so that they too fall at a sample index."""
         self._unread.extend(hops)
         while self.awaited_job is None and self._unread:
-            hop = self._unread.popleft()
-            self._recent.append(hop)
-            if self._utterance:
-                self._utterance.add(hop)
-            elif self._is_onset(hop):
-                self._utterance = Utterance(hop.end, self._recent, self._not_before)
-                self._on_step(Began())
-            earliest_voice = (self._utterance.onset if self._utterance else hop.end) - VAD_LAG
-            while self._losses and self._losses[0].stop <= earliest_voice:
-                self._losses.popleft()
-            if self._utterance:
-                self._decide(self._utterance)
+            if isinstance(hop := self._unread.popleft(), Hop):
+                self._take(hop)
+            else:
+                hop()
+            self._tell()
+
+    def choose(self, listening: Listening) -> None:
+        self.read([lambda: self._choose(listening)])
+
+    def wake(self) -> None:
+        self.read([lambda: self._attention.wake(self._now)])
+
+    @property
+    def _now(self) -> int:
+        return self._recent[-1].end if self._recent else 0
+
+    def _tell(self) -> None:
+        faults = self._recent[-1].faults if self._recent and any(self._recent[-1].faults) else ()
+        is_awake = self._attention.is_awake(self._utterance.onset if self._utterance else self._now)
+        if (state := Changed(self._attention.listening, is_awake, faults)) != self.state:
+            self.state = state
+            self._on_step(state)
+
+    def _choose(self, listening: Listening) -> None:
+        if self._attention.listening.muted:
+            self._not_before = self._now
+        self._attention.choose(listening)
+        if self._utterance and listening.muted:
+            self._end(self._utterance, _CUT_OFF)
+        elif self._utterance and not listening.takes_speech:
+            self._decide(self._utterance)
+
+    def _take(self, hop: Hop) -> None:
+        self._recent.append(hop)
+        if (old := self._utterance) and hop.is_wearer and not old.is_wearers and old.now - old.onset >= SOMEONE_ELSES:
+            self._end(old, _BYSTANDER)
+            self._not_before = 0
+            self._begin(hop)
+        elif self._utterance:
+            self._utterance.add(hop)
+        elif self._is_onset(hop) and self._attention.listening.takes_speech:
+            self._begin(hop)
+        earliest_voice = (self._utterance.onset if self._utterance else hop.end) - VAD_LAG
+        while self._losses and self._losses[0].stop <= earliest_voice:
+            self._losses.popleft()
+        if self._utterance:
+            self._notice_interjection(self._utterance)
+            self._decide(self._utterance)
+
+    def _begin(self, hop: Hop) -> None:
+        self._utterance = Utterance(hop.end, self._recent, self._not_before)
+        self._on_step(Began())
+
+    def _notice_interjection(self, utterance: Utterance) -> None:
+        is_enough = utterance.clear >= (TRAILING_INTERJECTION if self._trails(utterance) else INTERJECTION)
+        if (
+            is_enough
+            and utterance.is_wearers
+            and not self._has_interjected
+            and self._attention.is_awake(utterance.onset)
+        ):
+            self._has_interjected = True
+            self._on_step(Interjected())
+
+    def _trails(self, utterance: Utterance) -> bool:
+        return bool(self._committed and utterance.onset < self._committed.now + TRAILING)
 
     def _is_onset(self, hop: Hop) -> bool:
         last = self._committed
@@ -181,7 +174,16 @@ class Turns:
             loss.start < (utterance.now if len(loss) > SHORTEST_WORD else utterance.last_speech)
             for loss in self._losses
         )
-        if utterance.now - utterance.start >= LONGEST_TURN or (is_spoiled and utterance.silent >= GIVE_UP):
+        is_too_long = utterance.now - utterance.start >= LONGEST_TURN
+        is_released = not self._attention.listening.takes_speech
+        if not utterance.is_wearers:
+            if is_too_long or is_released or utterance.silent >= GIVE_UP:
+                self._end(utterance, Ignored() if self._trails(utterance) and _is_brief(utterance) else _BYSTANDER)
+        elif is_released and is_spoiled:
+            self._end(utterance, _CUT_OFF)
+        elif is_released:
+            self._follow_release(utterance)
+        elif is_too_long or (is_spoiled and utterance.silent >= GIVE_UP):
             self._end_spoiled(utterance)
         elif not is_spoiled and not self._follow_fade(utterance):
             self._follow_silence(utterance)
@@ -227,42 +229,58 @@ class Turns:
             if utterance.silent >= self._hold(COMMIT_OPEN_PHRASE) or not best.match.can_go_on:
                 self._commit(utterance, best, attempt)
         elif utterance.silent >= self._hold(GIVE_UP_UNFINISHED if attempt.recognition.is_unfinished else GIVE_UP):
-            refusal = _refusal(attempt)
-            trails = self._committed and utterance.onset < self._committed.now + TRAILING
-            is_nothing = refusal.reason == "no_speech" or attempt.recognition.is_aside
-            self._end(utterance, Ignored() if trails and is_nothing else refusal, attempt.job)
+            self._refuse(utterance, attempt)
 
-    def _settled_at_fade(self, utterance: Utterance) -> _Attempt | None:
+    def _follow_release(self, utterance: Utterance) -> None:
+        """The talk button is up, so nothing more is coming. It may have gone up in the middle of a word."""
+        attempt = self._at_silence = self._at_silence or self._at_fade or self._try(utterance)
+        if self._must_wait_for(attempt):
+            return
+        has_ended = utterance.silent > 0 or utterance.quiet >= COMMIT_AT_FADE
+        if best := attempt.fires() if has_ended and utterance.clearest >= CLEAR_SPEECH else attempt.fires_early:
+            self._commit(utterance, best, attempt)
+        elif attempt.fires():
+            self._end(utterance, replace(_CUT_OFF, heard=attempt.recognition.heard), attempt.job)
+        else:
+            self._refuse(utterance, attempt)
+
+    def _refuse(self, utterance: Utterance, attempt: Attempt) -> None:
+        refusal = refusal_of(attempt)
+        is_nothing = refusal.reason == "no_speech" or attempt.recognition.is_aside
+        self._end(utterance, Ignored() if self._trails(utterance) and is_nothing else refusal, attempt.job)
+
+    def _settled_at_fade(self, utterance: Utterance) -> Attempt | None:
         """A sure command needs no second try, unless the VAD went on hearing a voice too faint to count as loud."""
         attempt = self._at_fade
         if not attempt or self._is_chatter or not self._has_faded(utterance):  # its result may not be in yet
             return None
         return attempt if utterance.last_speech <= attempt.stop + VAD_LAG and attempt.fires_early else None
 
-    def _is_worth_appeal(self, utterance: Utterance, attempt: _Attempt) -> bool:
+    def _is_worth_appeal(self, utterance: Utterance, attempt: Attempt) -> bool:
         """Long talk that comes near no command is not."""
         is_near = attempt.recognition.nearest or attempt.recognition.is_unfinished
         return self._can_appeal and attempt.is_doubtful and bool(is_near or _is_brief(utterance))
 
-    def _try(self, utterance: Utterance, appealed: _Attempt | None = None) -> _Attempt:
+    def _try(self, utterance: Utterance, appealed: Attempt | None = None) -> Attempt:
         def receive(output: Output) -> None:
             attempt.output = appealed.output if appealed and output.error else output
-            if best := attempt.fires():
+            if (best := attempt.fires()) and self._attention.admits(best.match, utterance.onset):
                 self._on_step(Likely(best))
             if self.awaited_job == attempt.job:
                 self.awaited_job = None
                 self._decide(utterance)
+                self._tell()
                 self.read()
 
         # What lies far into the silence is only noise.
         stop = min(utterance.now, utterance.last_speech + GIVE_UP // 2)
-        audio = self._ring.read(utterance.start, stop)[:, utterance.channel].copy()
-        attempt = _Attempt(utterance.now, appealed)
-        attempt.job = self._desk.submit(Recognize(audio, bool(appealed)), Priority.RECOGNITION, receive)
+        request = Recognize(self._excerpts.of(utterance, stop), bool(appealed), self._attention.listening.wake_word)
+        attempt = Attempt(utterance.now, appealed)
+        attempt.job = self._desk.submit(request, Priority.RECOGNITION, receive)
         self._on_step(Tried(attempt.job, utterance.now))
         return attempt
 
-    def _must_wait_for(self, attempt: _Attempt) -> bool:
+    def _must_wait_for(self, attempt: Attempt) -> bool:
         self.awaited_job = attempt.job if attempt.output is None else None
         return attempt.output is None
 
@@ -271,13 +289,18 @@ class Turns:
         if utterance.last_speech - utterance.onset >= LONG_ENOUGH_TO_JUDGE:
             self._is_chatter |= not (recognition.nearest or recognition.is_unfinished)
 
-    def _drop(self, attempt: _Attempt | None) -> None:
+    def _drop(self, attempt: Attempt | None) -> None:
         if attempt:
             self._desk.cancel(attempt.job)
 
-    def _commit(self, utterance: Utterance, best: Candidate, attempt: _Attempt) -> None:
+    def _commit(self, utterance: Utterance, best: Candidate, attempt: Attempt) -> None:
         self._committed = utterance
-        self._end(utterance, Accepted(best), attempt.job)
+        if self._attention.admits(best.match, utterance.onset):
+            self._attention.wake(utterance.now)
+            self._end(utterance, Accepted(best, attempt.recognition.direction), attempt.job)
+        else:
+            detail = f"say {self._attention.listening.wake_word!r} first"
+            self._end(utterance, Refused(attempt.recognition.heard, "no_wake_word", detail), attempt.job)
 
     def _end_spoiled(self, utterance: Utterance) -> None:
         goes_on = utterance.silent < GIVE_UP
@@ -295,26 +318,10 @@ class Turns:
         self._drop(self._at_fade)
         self._drop(self._at_silence)
         self._utterance = self._at_fade = self._at_silence = None
-        self._is_chatter = self._is_overlong = False
+        self._is_chatter = self._is_overlong = self._has_interjected = False
         self._heard, self._not_before = "", utterance.now - HOP
         self._on_step(Ended(outcome, job, utterance.voice_start, utterance.voice_end, utterance.now))
 
 
 def _is_brief(utterance: Utterance) -> bool:
     return utterance.last_speech - utterance.onset < BRIEF
-
-
-def _refusal(attempt: _Attempt) -> Refused:
-    recognition, best = attempt.recognition, attempt.recognition.nearest
-    if attempt.output and attempt.output.error:
-        return Refused("", "failed", str(attempt.output.error))
-    if recognition.looped:
-        return Refused(recognition.heard, "unintelligible", "the recogniser went round in a loop")
-    if not recognition.heard or attempt.fires():
-        return Refused(recognition.heard, "no_speech", "it did not sound like speech")
-    if best:
-        detail = f"closest was {best.text!r}, at confidence {best.confidence:.2f} of {best.match.strictness:g} needed"
-        return Refused(recognition.heard, "low_confidence", detail)
-    if recognition.is_unfinished:
-        return Refused(recognition.heard, "incomplete", "it is only the beginning of a command")
-    return Refused(recognition.heard, "no_match", "it is not in the vocabulary")

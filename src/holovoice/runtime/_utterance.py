@@ -13,6 +13,8 @@ FAINTEST = 10 ** (-40 / 10)
 RISE = 10 ** (8 / 10)
 PRE_ROLL = samples_in(320)
 VAD_LAG = samples_in(160)  # the longest that the VAD takes to notice a voice
+CLEAR = 0.7  # the VAD's probability
+WEARER_GAP = samples_in(320)  # speech that goes on for longer with no sign of the wearer is someone else's
 
 
 class _Envelope:
@@ -33,24 +35,33 @@ class Utterance:
         self.onset = onset
         self.start = max(not_before, onset - PRE_ROLL)
         self.now = self.last_speech = onset
-        self._hops: list[Hop] = []
+        self.hops: list[Hop] = []
         self._votes: Counter[int] = Counter()
         self._envelopes: defaultdict[int, _Envelope] = defaultdict(_Envelope)
-        self.channel = 0
-        for hop in earlier:
+        self.channel = self.clear = 0  # the latter in samples
+        self._last_wearer: int | None = None
+        self.earlier = tuple(earlier)
+        for hop in self.earlier:
             if hop.end > max(self.start, onset - VAD_LAG):
                 self.add(hop)
 
     def add(self, hop: Hop) -> None:
         self.now = hop.end
-        self._hops.append(hop)
+        self.hops.append(hop)
         for channel, power in enumerate(hop.powers):
             self._envelopes[channel].add(power, hop.end)
-        if hop.speech >= SPEECH:
+        if hop.is_wearer:
+            self._last_wearer = hop.end
+        if hop.speech >= SPEECH and hop.end - (self._last_wearer or hop.end) <= WEARER_GAP:
+            self.clear += HOP * (hop.speech >= CLEAR)
             self.last_speech = hop.end
             self._votes[hop.channel] += 1
             if self._votes[hop.channel] > self._votes[self.channel]:
                 self.channel = hop.channel
+
+    @property
+    def is_wearers(self) -> bool:
+        return self._last_wearer is not None
 
     @property
     def peak(self) -> float:
@@ -72,11 +83,11 @@ class Utterance:
 
     @property
     def clearest(self) -> float:
-        return max(hop.speech for hop in self._hops)
+        return max(hop.speech for hop in self.hops)
 
     @property
     def voice_start(self) -> int:
-        return next(hop.end for hop in self._hops if hop.powers[self.channel] >= self.peak * FADED) - HOP
+        return next(hop.end for hop in self.hops if hop.powers[self.channel] >= self.peak * FADED) - HOP
 
     @property
     def voice_end(self) -> int:

@@ -14,6 +14,7 @@ class Stage(StrEnum):
     FRONT_END = "front_end"
     QUEUE = "queue"
     BUDGET = "budget"
+    BEAMFORMER = "beamformer"
     LOG_MEL = "log_mel"
     ENCODER = "encoder"
     DECODER = "decoder"
@@ -34,7 +35,9 @@ class Stage(StrEnum):
     PLAYBACK_WAIT = "playback_wait"
 
 
-INFERENCE = frozenset({Stage.LOG_MEL, Stage.ENCODER, Stage.DECODER, Stage.SCORING, Stage.SYNTHESIS, Stage.VOCODER})
+INFERENCE = frozenset(
+    {Stage.BEAMFORMER, Stage.LOG_MEL, Stage.ENCODER, Stage.DECODER, Stage.SCORING, Stage.SYNTHESIS, Stage.VOCODER}
+)
 WORK = INFERENCE | {Stage.RING_WRITE, Stage.FRONT_END, Stage.DECISION, Stage.HANDLER, Stage.TICK}
 
 # These take time in the best of runs, so only what exceeds their usual time is blamed on them.
@@ -51,10 +54,11 @@ MEANINGS: dict[str, str] = {
     Stage.BUFFERING: "The headset filling the rest of an audio message",
     Stage.NETWORK_UP: "From capture on the headset to arrival at the server",
     Stage.INBOX: "Audio that has arrived, waiting to be read",
-    Stage.RING_WRITE: "Resampling, and writing to the ring buffer",
+    Stage.RING_WRITE: "Resampling, cancelling echo, and writing to the ring buffer",
     Stage.FRONT_END: "Levels and voice detection",
     Stage.QUEUE: "Waiting for the worker, which may be on another job",
     Stage.BUDGET: "Waiting for the next frame's inference budget",
+    Stage.BEAMFORMER: "Fusing several channels, and finding the direction",
     Stage.LOG_MEL: "The spectrogram",
     Stage.ENCODER: "Whisper's encoder",
     Stage.DECODER: "Whisper's decoder, and the search",

@@ -1,0 +1,29 @@
+"""A wake word is one more phrase in the network, so it needs no training."""
+
+from holovoice._errors import HoloVoiceError
+from holovoice.commands._definition import Definition
+from holovoice.commands._lexicon import lexicon
+from holovoice.commands._network import GAP, OWED, Link, Node
+from holovoice.commands._phrases import Phrases
+
+MAX_CHARS = 64
+ALONE = -1  # in place of a block's number
+
+
+def check_wake_word(word: str) -> None:
+    if len(word) > MAX_CHARS:
+        raise HoloVoiceError(f"the wake word has {len(word)} characters; the limit is {MAX_CHARS}")
+    if not any(char.isalpha() for char in word):
+        raise HoloVoiceError(f"the wake word {word!r} has no letters")
+
+
+def add_wake_word(commands: Node, word: str, definition: Definition) -> Node:
+    """Return a new entry, and leave the commands' own as it is."""
+    phrases = Phrases(definition)
+    entry, said, end = phrases.edge(), Node(), phrases.edge()
+    end.is_end = True
+    entry.link(commands)
+    for greeting in ("", *lexicon(definition.language).greetings):
+        phrases.read(entry, f"{greeting} {word}".strip(), in_list=True).link(said, effect=("wake", None))
+    said.links += [Link(commands, border=GAP | OWED), Link(end, effect=("block", ALONE), border=GAP)]
+    return entry

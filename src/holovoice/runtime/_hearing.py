@@ -1,0 +1,42 @@
+"""What is known of a wearer's microphones, and how they want to be heard."""
+
+from pathlib import Path
+
+import msgspec
+
+from holovoice._errors import HoloVoiceError
+from holovoice.audio._geometry import Mics, read_mics
+from holovoice.audio._profile import Profile, read_profile
+from holovoice.commands._vocabulary import Vocabulary
+from holovoice.runtime._attention import Listen, Listening
+from holovoice.runtime._settings import Settings
+
+
+class Hearing(msgspec.Struct, frozen=True):
+    mics: Mics = ()
+    profile: Profile | None = None
+    listening: Listening = Listening()
+    cancels_echo: bool = True
+    barge_in: bool = True
+
+    @property
+    def channels(self) -> int | None:
+        return len(self.mics or (self.profile.mouth if self.profile else ())) or None
+
+    def check(self, channels: int, prefix: str = "") -> None:
+        stream = f"the audio has {channels} channel{'s' * (channels != 1)}"
+        if self.mics and len(self.mics) != channels:
+            raise HoloVoiceError(f"{prefix}`mics` places {len(self.mics)} microphones, but {stream}")
+        if self.profile and len(self.profile.mouth) != channels:
+            raise HoloVoiceError(f"{prefix}the profile is for {len(self.profile.mouth)} microphones, but {stream}")
+
+
+def load_hearing(settings: Settings, vocabulary: Vocabulary) -> Hearing:
+    vocabulary.with_wake_word(settings.wake_word)
+    return Hearing(
+        mics=read_mics(Path(settings.mics).expanduser()) if settings.mics else (),
+        profile=read_profile(Path(settings.profile).expanduser()) if settings.profile else None,
+        listening=Listen(settings.mode, settings.wake_word).applied_to(Listening()),
+        cancels_echo=not settings.headphones,
+        barge_in=settings.barge_in,
+    )

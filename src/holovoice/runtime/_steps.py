@@ -1,0 +1,67 @@
+"""What turn-taking tells its session."""
+
+from dataclasses import dataclass
+
+from holovoice.asr._recognizer import Candidate
+from holovoice.audio._health import Faults
+from holovoice.runtime._attention import Listening
+
+
+@dataclass(frozen=True)
+class Began:
+    pass
+
+
+@dataclass(frozen=True)
+class Tried:
+    job: int
+    at: int
+
+
+@dataclass(frozen=True)
+class Likely:
+    """A command that may be about to fire."""
+
+    candidate: Candidate
+
+
+@dataclass(frozen=True)
+class Interjected:
+    """The wearer is surely speaking, and to the assistant."""
+
+
+@dataclass(frozen=True)
+class Changed:
+    listening: Listening
+    is_awake: bool
+    faults: Faults
+
+
+@dataclass(frozen=True)
+class Accepted:
+    candidate: Candidate
+    direction: dict[str, float] | None
+
+
+@dataclass(frozen=True)
+class Refused:
+    heard: str
+    reason: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Ignored:
+    """A "please" or a breath just after a command, which must not look like a failure."""
+
+
+@dataclass(frozen=True)
+class Ended:
+    outcome: Accepted | Refused | Ignored
+    job: int  # whose result it rests on, or 0
+    voice_start: int
+    voice_end: int
+    at: int
+
+
+Step = Began | Tried | Likely | Interjected | Changed | Ended
