@@ -72,7 +72,7 @@ class EchoCanceller:
         return np.concatenate([self.input.read(0, 0), *self._advance(self.input.written // STEP * STEP, 0)])
 
     def _lookahead(self) -> int:
-        is_awaited = any(each.start is None and self.done < each.sent + USUAL_DELAY for each in self._playbacks)
+        is_awaited = any(not each.is_confirmed and self.done < each.sent + USUAL_DELAY for each in self._playbacks)
         return LOOKAHEAD if is_awaited and any(self._were_heard) else 0
 
     def _advance(self, seen: int, lookahead: int) -> Iterator[Floats]:
@@ -94,7 +94,7 @@ class EchoCanceller:
             yield cleaned
 
     def _search(self, seen: int) -> None:
-        if not any(each.start is None or self._hangover for each in self._playbacks) or seen < _SEARCHED:
+        if not any(map(self._is_sought, self._playbacks)) or seen < _SEARCHED:
             return
         channels = self.input.read(at := seen - _SEARCHED, seen)
         heard, after = channels[:, channels.var(axis=0).argmax()], 0
@@ -102,18 +102,23 @@ class EchoCanceller:
         if levels.max() <= _UNSTEADY * levels.min():
             return
         for each in self._playbacks:
-            is_due = each.start is None or self._hangover  # what seems a voice may be a reply that was held up
-            if is_due and (start := each.find(heard, at, max(each.sent - _SLACK, after))) is not None:
+            if self._is_sought(each) and (start := each.find(heard, at, max(each.sent - _SLACK, after))) is not None:
                 self._place(each, start, heard, at)
             if each.start is not None:  # the next may be the very same sound
                 after = round(each.start) + _SLACK
+
+    def _is_sought(self, playback: Playback) -> bool:
+        return not playback.is_confirmed or self._hangover > 0  # what seems a voice may be a reply that was held up
 
     def _place(self, playback: Playback, start: float, heard: Floats, at: int) -> None:
         self._path = self._path or EchoPath(self._channels)
         if playback.start is None or abs(start - playback.start) > _MOVED:
             played = playback.read(at - round(start), len(heard))
-            self._path.begin(float(heard.var() / (played.var() + TINY)))
+            coming = playback.read(max(0, at - round(start)), len(heard)).reshape(-1, FRAME).var(axis=1).max()
+            self._path.begin(float(heard.var() / (played.var() + TINY)), float(coming))
             playback.start = start
+        else:
+            playback.is_confirmed = True
 
     def _cancel(self, frame: Floats, sounding: list[Playback]) -> Floats:
         assert self._path

@@ -38,10 +38,12 @@ class EchoPath:
         self._leak = np.full(BINS, _LEAKS[1], np.float32)
         self._level = 0.0
 
-    def begin(self, gain: float) -> None:
-        """A reply is found, with about this ratio of heard to played power."""
+    def begin(self, gain: float, coming: float) -> None:
+        """A reply is found, with about this ratio of heard to played power. It is about to play at `coming`."""
         is_first, self._prior = self._prior is None, _PRIOR * np.float32(gain)
         self._doubt += self._prior * (1 if is_first else _DOUBT)
+        self._leak = np.maximum(self._leak, _LEAKS[1])  # the volume or the path may have changed since the last
+        self._level = max(self._level, _LEAKS[1] ** 0.5 * gain * coming * (FRAME / 2) ** 2)  # a soft start is no guide
 
     def clean(self, heard: Spectra, played: Spectra, *, may_have_stopped: bool) -> Cleaned:
         """Take (bins, channels) from the microphones, and the reply's spectrum of one step later."""

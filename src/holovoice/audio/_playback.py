@@ -20,6 +20,7 @@ class Playback:
     def __init__(self, sent: int) -> None:
         self.sent, self.length = sent, 0
         self.start: float | None = None  # where its first sample was heard
+        self.is_confirmed = False  # by a second search: a vowel's first few periods fit at several delays
         self.is_cut = False  # so it may fall silent at any moment
         self._tail: Floats = np.zeros(0, np.float32)
 
