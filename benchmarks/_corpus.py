@@ -1,7 +1,7 @@
 """Labelled recordings, in mono at 16 kHz.
 
 A corpus folder has a NAME.jsonl for each set. Each line has a `file`, relative to the folder, and may have an `intent`
-with its `slots`, a `text`, and `speech_end` in seconds. A recording with no intent must fire nothing.
+with its `slots`, a `text`, a `language`, and `speech_end` in seconds. A recording with no intent must fire nothing.
 """
 
 import argparse
@@ -21,6 +21,7 @@ class Clip(NamedTuple):
     expected: list[tuple[str, dict]]
     text: str | None
     speech_end: float | None
+    language: str = "en"
 
     def audio(self) -> np.ndarray:
         return soundfile.read(self.path, dtype="float32")[0]
@@ -34,6 +35,7 @@ def clips(labels: Path) -> list[Clip]:
             [(row["intent"], row["slots"])] if row.get("intent") else [],
             row.get("text"),
             row.get("speech_end"),
+            row.get("language", "en"),
         )
         for row in rows
     ]

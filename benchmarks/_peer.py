@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from faster_whisper import WhisperModel, decode_audio
 
 THREADS = 2
-GREEDY = {"language": "en", "temperature": 0, "without_timestamps": True}
+GREEDY = {"temperature": 0, "without_timestamps": True}
 
 
 def faster_whisper(source: str):
@@ -30,7 +30,7 @@ def openai_whisper(source: str):
 
 
 if __name__ == "__main__":
-    peer, source, *files = sys.argv[1:]
+    peer, source, GREEDY["language"], *files = sys.argv[1:]
     transcribe = {"faster-whisper": faster_whisper, "openai-whisper": openai_whisper}[peer](source)
     transcribe(decode_audio(files[0]))
     for audio in map(decode_audio, files):

@@ -16,7 +16,7 @@ from holovoice.runtime._settings import load_settings
 from holovoice.sync._frame_clock import DEFAULT_FRAME_RATE
 
 
-def replayer(commands: Path, *, speaks: bool = False, **others: object) -> Replay:
+def replayer(commands: Path | None, *, speaks: bool = False, **others: object) -> Replay:
     vocabulary = load_vocabulary(settings := load_settings(commands=commands, **others))
     return Replay(prepare(settings, vocabulary, speaks=speaks), vocabulary, Handlers())
 

@@ -11,6 +11,7 @@ from _corpus import add_noise, clips
 from _scoring import Score
 
 from holovoice.commands._definition import STRICTNESS
+from holovoice.commands._vocabulary import Vocabulary
 from holovoice.models._runtime import Device
 from holovoice.models._store import whisper_model
 from holovoice.runtime._handlers import Handlers
@@ -35,15 +36,13 @@ def main() -> None:
     parser.add_argument("--limit", type=int, help="score only the first recordings")
     args = parser.parse_args()
     settings = load_settings(commands=args.commands, model=args.model, second_opinion=args.second_opinion)
-    setup = prepare(settings, vocabulary := load_vocabulary(settings), speaks=False)
+    strictness = args.strictness and STRICTNESS[args.strictness]
+    vocabulary = Vocabulary(replace(load_vocabulary(settings).source, strictness=strictness))
+    setup = prepare(settings, vocabulary, speaks=False)
     if args.form:
         formed = Device(folder=whisper_model(settings.model_for(vocabulary.language)).prepare_form(args.form))
         setup = replace(setup, placement=Placement(formed, formed))
     driver, rng = Replay(setup, vocabulary, Handlers()), np.random.default_rng(0)
-    if args.strictness:
-        used = driver._models._vocabulary
-        blocks = tuple(replace(block, strictness=STRICTNESS[args.strictness]) for block in used.definition.blocks)
-        used.definition = replace(used.definition, blocks=blocks)
     noise = soundfile.read(args.noise, dtype="float32")[0] if args.noise else None
     fired: list[tuple[float, bool]] = []
     for labels in args.labels:

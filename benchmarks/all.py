@@ -25,7 +25,10 @@ def runs(args: argparse.Namespace) -> Iterator[list[str | Path]]:
         args.corpus / "dictation.jsonl",
         *given("--peers", args.peers),
         *given("--whisper-cpp", args.cpp),
+        "--streamed",
     ]
+    yield ["dictation", args.corpus / "languages.jsonl", *given("--peers", args.peers)]
+    yield ["long_dictation", args.corpus / "talk.jsonl"]
     yield ["say", *given("--piper", args.peers)]
     for flags in ("", "--strictness low", "--strictness high", "--model base", "--second-opinion small"):
         yield ["accuracy", *words, *flags.split()]
@@ -35,9 +38,9 @@ def runs(args: argparse.Namespace) -> Iterator[list[str | Path]]:
     yield ["accuracy", *orders, "--noise", args.corpus / "kitchen.flac"]
     yield ["accuracy", *sets("hologram", "talk", "noise")]
     yield ["patience", args.corpus, args.vocabularies]
-    for name in ("arrays", "wearer", "echo", "wake"):
+    for name in ("arrays", "wearer", "echo", "wake", "pointing"):
         yield [name, args.corpus, args.vocabularies]
-    for line in ("front_end", "names", "idle", "renderer", "blame --turns 6", "clock", "tracing --rounds 36"):
+    for line in ("front_end", "names", "live", "idle", "renderer", "blame --turns 6", "clock", "tracing --rounds 36"):
         yield [*line.split()]
 
 

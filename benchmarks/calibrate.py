@@ -18,6 +18,7 @@ from holovoice._arrays import RATE
 from holovoice.asr._confidence import Evidence
 from holovoice.asr._recognizer import Recognizer
 from holovoice.asr._whisper import Whisper
+from holovoice.commands._repertoire import Repertoire
 from holovoice.commands._vocabulary import Source, Vocabulary
 from holovoice.models._store import ENGLISH_WHISPER, voice_model, whisper_model
 from holovoice.sync._scheduler import finish
@@ -64,7 +65,11 @@ def trials(count: int, rng: np.random.Generator) -> Iterator[tuple[str, dict[str
             "intents": {"Command": {"data": [{"sentences": [sentence]}]}},
             "lists": {name: {"values": values} for name, values in lists.items()},
         }
-        yield sentence.format(**slots) + ".", slots, Vocabulary(Source(Path("trial"), json.dumps(document)))
+        yield (
+            sentence.format(**slots) + ".",
+            slots,
+            Repertoire.of(Vocabulary(Source(Path("trial"), json.dumps(document)))),
+        )
 
 
 def garble(speech: np.ndarray, rng: np.random.Generator) -> np.ndarray:

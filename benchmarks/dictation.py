@@ -12,26 +12,40 @@ from tempfile import TemporaryDirectory
 import jiwer
 from _corpus import Clip, clips
 from _peer_models import convert
-from whisper.normalizers import EnglishTextNormalizer
+from _scoring import replayer
+from _visit import Visit
+from whisper.normalizers import BasicTextNormalizer, EnglishTextNormalizer
 
 from holovoice.asr._recognizer import Recognizer
 from holovoice.asr._whisper import Whisper
-from holovoice.models._store import ENGLISH_WHISPER, Model, whisper_model
+from holovoice.models._store import Model, default_whisper, whisper_model
+from holovoice.runtime._events import Transcript
+from holovoice.runtime._requests import Dictate
 from holovoice.runtime._transcribe import join, transcribe
 
 Result = tuple[str, float]  # the text, and the seconds that it took
 
 
-def ours(model: Model, files: list[Path]) -> Iterator[Result]:
+def ours(model: Model, language: str, files: list[Path]) -> Iterator[Result]:
     recognizer = Recognizer(Whisper(model.prepare()))
-    list(transcribe(recognizer, files[0], "en"))
+    list(transcribe(recognizer, files[0], language))
     for file in files:
         began = time.perf_counter()
-        yield join(transcribe(recognizer, file, "en"), "en"), time.perf_counter() - began
+        yield join(transcribe(recognizer, file, language), language), time.perf_counter() - began
 
 
-def python_peer(python: str, name: str, source: Path, files: list[Path]) -> list[Result]:
-    output = subprocess.check_output([python, Path(__file__).with_name("_peer.py"), name, source, *files])
+def streamed(script: list[Clip]) -> Iterator[Result]:
+    """Through a session that also listens for the built-in commands. Its time includes theirs."""
+    driver = replayer(None, language=script[0].language)
+    for clip in script:
+        began, visit = time.perf_counter(), Visit(driver)
+        visit.session.dictate(Dictate())
+        events = visit.hear(clip.audio()) + visit.wait(2)
+        yield " ".join(e.text for e in events if isinstance(e, Transcript) and e.final), time.perf_counter() - began
+
+
+def python_peer(python: str, name: str, source: Path, language: str, files: list[Path]) -> list[Result]:
+    output = subprocess.check_output([python, Path(__file__).with_name("_peer.py"), name, source, language, *files])
     return list(map(json.loads, output.splitlines()))
 
 
@@ -48,7 +62,7 @@ def whisper_cpp(programs: Path, ggml: Path, files: list[Path]) -> Iterator[Resul
 
 def report(name: str, script: list[Clip], results: Iterator[Result] | list[Result]) -> None:
     texts, seconds = zip(*results, strict=True)
-    plain = EnglishTextNormalizer()
+    plain = EnglishTextNormalizer() if script[0].language == "en" else BasicTextNormalizer()
     errors = jiwer.wer([plain(clip.text) for clip in script], list(map(plain, texts)))
     print(f"{name:<15} {errors:.2%} of words wrong, {1000 * sum(seconds) / len(script):.0f} ms a sentence", flush=True)
 
@@ -58,17 +72,29 @@ def main() -> None:
     parser.add_argument("labels", type=Path, help="a .jsonl file in a corpus folder")
     parser.add_argument("--peers", metavar="PYTHON", help="the Python of an environment with peers.txt installed")
     parser.add_argument("--whisper-cpp", type=Path, metavar="DIR", help="the folder that holds whisper-cli")
+    parser.add_argument("--streamed", action="store_true", help="also dictate them through a session")
     parser.add_argument("--limit", type=int, help="score only the first recordings")
     args = parser.parse_args()
-    script, model = clips(args.labels)[: args.limit], whisper_model(ENGLISH_WHISPER)
-    files = [clip.path for clip in script]
-    report("HoloVoice", script, ours(model, files))
-    with TemporaryDirectory() as folder:
-        convert(model.fetch(), pt := Path(folder, "model.pt"), ggml := Path(folder, "model.bin"))
-        for name, source in {"faster-whisper": model.fetch(), "openai-whisper": pt}.items() if args.peers else ():
-            report(name, script, python_peer(args.peers, name, source, files))
-        if args.whisper_cpp:
-            report("whisper.cpp", script, whisper_cpp(args.whisper_cpp, ggml, files))
+    script = clips(args.labels)[: args.limit]
+    for language in sorted({clip.language for clip in script}):
+        compare([clip for clip in script if clip.language == language], language, args)
+
+
+def compare(script: list[Clip], language: str, args: argparse.Namespace) -> None:
+    files, model = [clip.path for clip in script], whisper_model(default_whisper(language))
+    print(f"{language}: {len(script)} sentences, {sum(len(clip.text.split()) for clip in script)} words")
+    report("HoloVoice", script, ours(model, language, files))
+    if args.streamed:
+        report("streamed", script, streamed(script))
+    if args.peers:
+        report("faster-whisper", script, python_peer(args.peers, "faster-whisper", model.fetch(), language, files))
+    if language == "en" and (args.peers or args.whisper_cpp):
+        with TemporaryDirectory() as folder:
+            convert(model.fetch(), pt := Path(folder, "model.pt"), ggml := Path(folder, "model.bin"))
+            if args.peers:
+                report("openai-whisper", script, python_peer(args.peers, "openai-whisper", pt, language, files))
+            if args.whisper_cpp:
+                report("whisper.cpp", script, whisper_cpp(args.whisper_cpp, ggml, files))
 
 
 if __name__ == "__main__":

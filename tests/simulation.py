@@ -6,12 +6,13 @@ import random
 from functools import cache
 from itertools import count
 
-from support import piper, recognizer, recording, vocabulary
+from support import piper, recognizer, recording, repertoire, vocabulary
 
 from holovoice._arrays import RATE
 from holovoice.reports._reader import read
+from holovoice.runtime._conversation import Helpers
 from holovoice.runtime._events import Command, ReplyAudio
-from holovoice.runtime._jobs import Recognize
+from holovoice.runtime._job_requests import Recognize
 from holovoice.runtime._session import Session, Shared
 from holovoice.runtime._tracer import Tracer, Tracing
 from holovoice.sync._orders import Submit
@@ -32,7 +33,7 @@ def steps_of(request):
     key = request.audio.tobytes() if isinstance(request, Recognize) else request.clause
     if key not in _steps:
         is_recognition = isinstance(request, Recognize)
-        job = recognizer().recognize(request.audio, vocabulary()) if is_recognition else speak_clause(piper(), key)
+        job = recognizer().recognize(request.audio, repertoire()) if is_recognition else speak_clause(piper(), key)
         steps = []
         try:
             while True:
@@ -100,7 +101,7 @@ class World:
         self.tracing = Tracing(self.events.append, words, lambda: self.now)
         self.tracer = _Tracer(self.tracing, "0123456789abcdef", "P1")
         self.tracer.world = self
-        shared = Shared(vocabulary(), piper().rate, handled, _Forgetful())
+        shared = Shared(vocabulary(), piper().rate, Helpers(handled), _Forgetful())
         self.session = Session("0123456789abcdef", shared, RATE, 1, self.tracer)
         self.scheduler = Scheduler(lambda: self.worker_now * 1000, self.tracing.note_slice)
         self.run(recording(1.0, *(part for text in said for part in (text, 1.6))))
@@ -172,8 +173,8 @@ class World:
         self.dispatch()
         for event in events:
             self.at(self.now + 100 + self.delay("send"), self.send, event, event in answers)
-            if isinstance(event, Command) and event.intent in self.session._shared.handled:
-                self.at(self.now + 500 + self.delay("handler"), self.step, self.session.answer, event, "Done.")
+        for ticket in self.session.calls.take():
+            self.at(self.now + 500 + self.delay("handler"), self.step, self.session.calls.deliver, ticket, "Done.")
         self.tracer.settle(is_speaking=not self.session.replies.is_idle)
         if frame % 60 == 0:
             self.previews += [each.args for each in self.tracing.open_utterances() if each.name == "utterance"]

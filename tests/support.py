@@ -20,6 +20,7 @@ from websockets.sync.client import connect
 from holovoice._arrays import RATE, to_pcm
 from holovoice.asr._recognizer import Recognizer
 from holovoice.asr._whisper import Whisper
+from holovoice.commands._repertoire import Repertoire
 from holovoice.commands._vocabulary import Source, Vocabulary
 from holovoice.models._store import DEFAULT_VOICE, ENGLISH_WHISPER, voice_model, whisper_model
 from holovoice.runtime._events import Command, Rejected
@@ -62,6 +63,11 @@ def needs(*programs):
 
 def vocabulary(text=VOCABULARY):
     return Vocabulary(Source(Path("test.yaml"), text))
+
+
+@cache
+def repertoire(text=VOCABULARY, wake_word=None):
+    return Repertoire.of(vocabulary(text), wake_word)
 
 
 def sentences(*templates, rest=""):

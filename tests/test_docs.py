@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import msgspec
-from support import PATIENCE_S, vocabulary
+from support import PATIENCE_S, repertoire
 
 from holovoice.holo_bridge._protocol import Limits
 from holovoice.runtime._settings import SETTING_NAMES, load_settings
@@ -26,7 +26,7 @@ def block(text, language):
 
 
 def test_the_vocabulary_example_means_what_its_table_says():
-    words = vocabulary(block(text := page("vocabulary.md"), "yaml"))
+    words = repertoire(block(text := page("vocabulary.md"), "yaml"))
     rows = re.findall(r'\| "(.*)" \| `(\w+)` \| `(.*)` \|', text)
     assert len(rows) == 4
     for said, intent, slots in rows:

@@ -13,6 +13,7 @@ from holovoice.asr import _whisper
 from holovoice.holo_bridge._connection import Connection
 from holovoice.models._runtime import Device
 from holovoice.runtime import _engine, _jobs, _live
+from holovoice.runtime._job_requests import Recognize
 from holovoice.runtime._jobs import Models
 from holovoice.runtime._placement import Placement
 from holovoice.runtime._replies import Replies
@@ -103,7 +104,7 @@ def recognise_only_when_awaited():
     def holding(self):
         desk, held = self.session.desk, vars(self).setdefault("held", {})
         for order in desk.take_orders():
-            if isinstance(getattr(order, "request", None), _jobs.Recognize):
+            if isinstance(getattr(order, "request", None), Recognize):
                 held[order.job] = order
             elif not held.pop(order.job, None):
                 desk._orders.append(order)

@@ -12,16 +12,18 @@ if TYPE_CHECKING:
     from holovoice._assistant import Assistant
     from holovoice.holo_bridge._client import Client
     from holovoice.runtime._events import Command
-    from holovoice.runtime._handlers import Reply
+    from holovoice.runtime._handlers import Intent, Reply, Unmatched
 
-__all__ = ["Assistant", "Client", "Command", "HoloVoiceError", "Reply"]
+__all__ = ["Assistant", "Client", "Command", "HoloVoiceError", "Intent", "Reply", "Unmatched"]
 
 # Loaded on first use, so that the command line and the child processes import only what they need.
 _LAZY = {
     "Assistant": "holovoice._assistant",
     "Client": "holovoice.holo_bridge._client",
     "Command": "holovoice.runtime._events",
+    "Intent": "holovoice.runtime._handlers",
     "Reply": "holovoice.runtime._handlers",
+    "Unmatched": "holovoice.runtime._handlers",
 }
 
 if not TYPE_CHECKING:

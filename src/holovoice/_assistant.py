@@ -9,7 +9,7 @@ from typing import TypeVar
 from holovoice._errors import HoloVoiceError
 from holovoice.holo_bridge._server import serve_forever, serving
 from holovoice.runtime._events import Command, Error
-from holovoice.runtime._handlers import Handler, Handlers
+from holovoice.runtime._handlers import Handler, Handlers, UnmatchedHandler
 from holovoice.runtime._hearing import load_hearing
 from holovoice.runtime._jobs import load_vocabulary, prepare
 from holovoice.runtime._listen import listen_forever
@@ -18,6 +18,7 @@ from holovoice.runtime._settings import load_settings
 from holovoice.runtime._tape_reader import TapeReader, find_tapes
 
 _H = TypeVar("_H", bound=Handler)
+_U = TypeVar("_U", bound=UnmatchedHandler)
 
 
 class Assistant:
@@ -36,10 +37,14 @@ class Assistant:
         mics: str | os.PathLike[str] | None = None,
         profile: str | os.PathLike[str] | None = None,
         record: str | os.PathLike[str] | None = None,
+        watch: bool | None = None,
+        chat_url: str | None = None,
+        chat_model: str | None = None,
     ) -> None:
         self._settings = load_settings(
             config, commands=commands, model=model, voice=voice, language=language, trace=trace
         ).with_values(wake_word=wake_word, mics=mics, profile=profile, record=record)
+        self._settings = self._settings.with_values(watch=watch, chat_url=chat_url, chat_model=chat_model)
         self._vocabulary = load_vocabulary(self._settings)
         load_hearing(self._settings, self._vocabulary)
         self._handlers = Handlers()
@@ -57,6 +62,13 @@ class Assistant:
             return handler
 
         return register
+
+    def on_unmatched(self, handler: _U) -> _U:
+        """Register the handler of speech that fired nothing. It returns an `Intent`, a reply, or None to pass."""
+        if self._handlers.unmatched:
+            raise HoloVoiceError("unmatched speech has a handler already")
+        self._handlers.unmatched = handler
+        return handler
 
     def serve(self, *, host: str | None = None, port: int | None = None, token: str | None = None) -> None:
         """Print the address, and serve headsets until Ctrl-C."""

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from support import recognizer, recording, sentences, vocabulary
+from support import recognizer, recording, repertoire, sentences, vocabulary
 from whisper.tokenizer import get_encoding
 
 from holovoice.asr._primer import LIVE_TOKENS, Primer, _tokenize
@@ -14,7 +14,7 @@ from holovoice.sync._scheduler import finish
 
 
 def test_the_summary_is_made_of_commands_and_uses_every_word():
-    words = vocabulary(sentences("(show|hide) [the] {part}", "stop", rest="lists: {part: {values: [pump, fan belt]}}"))
+    words = repertoire(sentences("(show|hide) [the] {part}", "stop", rest="lists: {part: {values: [pump, fan belt]}}"))
     assert all(map(words.match, words.summary))
     assert set(" ".join(words.summary).split()) == {"show", "hide", "the", "pump", "fan", "belt", "stop"}
 
@@ -37,16 +37,16 @@ def test_tokens_are_those_of_openais_tokenizer():
     )
     for _ in range(20):
         text = " " + " ".join(rng.sample(words, 6))
-        assert _tokenize(text, recognizer().whisper.tokens) == get_encoding("gpt2").encode(text)
+        assert _tokenize(text, recognizer().whisper.token_numbers) == get_encoding("gpt2").encode(text)
 
 
 @pytest.mark.parametrize("count", [1, LIVE_TOKENS])
 def test_the_part_that_is_computed_once_joins_the_rest_and_stays_unchanged(count):
     whisper = recognizer().whisper
     encoding = finish(whisper.encode(recording(0.3, "Next step.")))
-    preamble = Primer(whisper, encoding, ["next step"] * count, "en").preamble
+    preamble = finish(Primer.decode(whisper, encoding, ["next step"] * count, "en")).preamble
     kept = preamble.keys_and_values.copy()
-    tokens = (whisper.spec.previous_token, *_tokenize(" Next step." * count, whisper.tokens))
+    tokens = (whisper.spec.previous_token, *_tokenize(" Next step." * count, whisper.token_numbers))
     joined, whole = (
         TokenTree(whisper, encoding, each).start("en").primed.row for each in (preamble, Preamble(kept[:, :0], tokens))
     )
@@ -56,6 +56,6 @@ def test_the_part_that_is_computed_once_joins_the_rest_and_stays_unchanged(count
 
 def test_it_makes_a_rare_word_likelier_and_leaves_what_was_heard_alone():
     audio = recording(0.3, "Open the Karlsruher valve.", 0.2)
-    found = finish(recognizer().recognize(audio, vocabulary(sentences("open the Karlsruher valve"))))
+    found = finish(recognizer().recognize(audio, repertoire(sentences("open the Karlsruher valve"))))
     assert found.candidate.evidence.primed_doubt < found.candidate.evidence.doubt / 2
     assert "Karlsruher" not in found.heard

@@ -3,7 +3,17 @@
 import numpy as np
 import pytest
 import soxr
-from support import VOCABULARY, commands, recognizer, recording, rejections, replay, sentences, speech, vocabulary
+from support import (
+    VOCABULARY,
+    commands,
+    recognizer,
+    recording,
+    rejections,
+    repertoire,
+    replay,
+    sentences,
+    speech,
+)
 
 from holovoice._arrays import RATE
 from holovoice.asr import _recognizer
@@ -87,7 +97,7 @@ def test_a_sound_with_no_words_gives_no_command(name):
 
 @pytest.mark.parametrize("name", SOUNDS)
 def test_nor_does_it_when_it_gets_past_the_vad(name):
-    best = finish(recognizer().recognize(recording(0.3, SOUNDS[name][:RATE]), vocabulary())).candidate
+    best = finish(recognizer().recognize(recording(0.3, SOUNDS[name][:RATE]), repertoire())).candidate
     assert best is None or best.confidence < best.match.strictness
 
 
@@ -124,7 +134,7 @@ def test_samples_that_are_not_numbers_do_no_lasting_harm():
 
 
 def test_a_character_may_span_tokens():
-    words = vocabulary(sentences("旋转"))
+    words = repertoire(sentences("旋转"))
     beam = _Beam([], words.automaton, None)
     cursor, pending = beam._advance(words.automaton.start(), "旋".encode()[:2])
     assert beam._advance(cursor, pending + "旋转".encode()[2:])[0].state.is_complete

@@ -2,10 +2,11 @@ import random
 import re
 
 import pytest
-from support import VOCABULARY, sentences, vocabulary
+from support import VOCABULARY, repertoire, sentences, vocabulary
 
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._lint import lint
+from holovoice.commands._repertoire import Repertoire
 from holovoice.commands._vocabulary import MAX_FILE_BYTES, Vocabulary
 from holovoice.tts._phonemes import phonemes
 
@@ -15,7 +16,7 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1}, ' * 9}x]\
 
 
 def test_yes_no_on_and_off_are_words():
-    words = vocabulary("""
+    words = repertoire("""
 language: no
 intents:
   on: {data: [{sentences: [yes, "{word}"], slots: {state: off}}]}
@@ -42,7 +43,7 @@ responses: {intents: {on: {default: yes}}}
     ("text", "line", "cause"),
     [
         ("", 1, "at least one intent"),
-        ("- a\n- b", 1, "must be a mapping"),
+        ("just words", 1, "must be a mapping"),
         ("language: en\nintent:\n  Go: 1", 2, "did you mean 'intents'"),
         ("intents:\n\tGo: 1", 2, "not tabs"),
         (BLOCK + "go (left", 6, "'(' is never closed"),
@@ -57,7 +58,10 @@ responses: {intents: {on: {default: yes}}}
         (BLOCK + "go\nlists:\n  n:\n    range: {from: 9, to: 1}", 9, "more than 'to'"),
         (BLOCK + "go\nlists:\n  n:\n    range: {from: one, to: 9}", 9, "must be a number"),
         (BLOCK + "go\nlists:\n  n: {values: []}", 8, "has no values"),
-        (BLOCK + "go\nlists:\n  n: {wildcard: true}", 8, "not supported"),
+        (BLOCK + "go\nlists:\n  n: {wildcard: maybe}", 8, "true or false"),
+        (BLOCK + "go\n    ask: {side: Where?}", 2, "has no slot 'side'"),
+        (BLOCK + "go\n    confirm: '{{ slots.side }}?'", 2, "has no slot 'side'"),
+        (BLOCK + "go\n    dictation: begin", 7, "start, note, stop"),
         (BLOCK + "go\n        requires_context: {area: x}", 7, "not supported"),
         (BLOCK + "go\n  Go: {}", 7, "given twice, first on line 2"),
         (BLOCK + "go\nstrictness: 7", 7, "low, medium, high"),
@@ -96,7 +100,7 @@ def test_random_damage_loads_or_is_located():
 def test_files_as_windows_saves_them(tmp_path, encoding):
     path = tmp_path / "words.yaml"
     path.write_text(sentences("öffne die Tür"), encoding, newline="\r\n")
-    assert Vocabulary.load(path).match("Öffne die Tür").intent == "I0"
+    assert Repertoire.of(Vocabulary.load(path)).match("Öffne die Tür").intent == "I0"
 
 
 @pytest.mark.parametrize(
@@ -133,11 +137,11 @@ def test_lint_finds_what_has_no_effect(rest, warning):
 
 
 def test_a_list_value_is_a_number_only_if_nothing_of_it_is_lost():
-    words = vocabulary(sentences("load {n}", rest="lists: {n: {values: [1.1, 1.10, 7]}}"))
+    words = repertoire(sentences("load {n}", rest="lists: {n: {values: [1.1, 1.10, 7]}}"))
     assert [words.match(f"load {n}").slots["n"] for n in ("1.1", "1.10", "seven")] == [1.1, "1.10", 7]
 
 
 def test_the_default_vocabulary_is_clean_and_its_replies_are_not_commands():
     words = Vocabulary.load()
     assert lint(words, lambda text: phonemes(text, "en-us")) == []
-    assert [reply for reply in words.likely_replies(100) if words.match(reply)] == []
+    assert [reply for reply in words.likely_replies(100) if Repertoire.of(words).match(reply)] == []

@@ -5,7 +5,7 @@ import string
 import pytest
 from hassil import Intents
 from hassil.sample import sample_intents
-from support import sentences, vocabulary
+from support import repertoire, sentences
 
 from holovoice.commands._number_words import in_words
 
@@ -16,7 +16,7 @@ def meaning(words, text):
 
 
 def number(text, bounds, template="set {n}"):
-    match = vocabulary(sentences(template, rest=f"lists: {{n: {{range: {{{bounds}}}}}}}")).match(text)
+    match = repertoire(sentences(template, rest=f"lists: {{n: {{range: {{{bounds}}}}}}}")).match(text)
     return match and match.slots["n"]
 
 
@@ -51,7 +51,7 @@ def number(text, bounds, template="set {n}"):
     ],
 )
 def test_a_sentence_matches_however_it_is_written(template, text):
-    assert meaning(vocabulary(sentences(template)), text) == ("I0", {})
+    assert meaning(repertoire(sentences(template)), text) == ("I0", {})
 
 
 @pytest.mark.parametrize(
@@ -74,11 +74,11 @@ def test_a_sentence_matches_however_it_is_written(template, text):
     ],
 )
 def test_other_words_do_not_match(template, text):
-    assert vocabulary(sentences(template)).match(text) is None
+    assert repertoire(sentences(template)).match(text) is None
 
 
 def test_an_exact_match_beats_a_tolerated_one():
-    words = vocabulary(sentences("open a door", "open the door", "go right", "go write"))
+    words = repertoire(sentences("open a door", "open the door", "go right", "go write"))
     texts = ["open a door", "open the door", "go right", "go write"]
     assert [words.match(text).intent for text in texts] == ["I0", "I1", "I2", "I3"]
 
@@ -87,7 +87,7 @@ def test_an_exact_match_beats_a_tolerated_one():
     "text", ["125%", "125 percent", "one hundred and twenty-five per cent", "a hundred twenty five %"]
 )
 def test_a_number_has_one_value_however_it_is_written(text):
-    assert meaning(vocabulary(), f"zoom to {text}") == ("Zoom", {"percent": 125})
+    assert meaning(repertoire(), f"zoom to {text}") == ("Zoom", {"percent": 125})
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_random_ranges_hold_exactly_their_numbers(language):
         first = rng.randint(-1, 1) * rng.randrange(10 ** rng.randint(1, 7))
         values = range(first, first + rng.randrange(1, 10 ** rng.randint(1, 5)), rng.choice([1, 1, 5, 7]))
         bounds = f"from: {values[0]}, to: {values[-1]}, step: {values.step}"
-        words = vocabulary(sentences("x {n}", rest=f"language: {language}\nlists: {{n: {{range: {{{bounds}}}}}}}"))
+        words = repertoire(sentences("x {n}", rest=f"language: {language}\nlists: {{n: {{range: {{{bounds}}}}}}}"))
         for n in [values[0] - 1, values[0], values[-1], values[-1] + 1, *(rng.choice(values) + i for i in range(8))]:
             for text in (str(n), in_words(n, language)[0]):
                 assert meaning(words, f"x {text}") == (("I0", {"n": n}) if n in values else None), (bounds, text)
@@ -143,7 +143,7 @@ def test_random_templates_mean_what_they_mean_to_hassil(seed):
     template = random_template(rng, (f"z{a}{b}" for a, b in itertools.product(string.ascii_lowercase, repeat=2)))
     intents = Intents.from_dict({"language": "en", "intents": {"I0": {"data": [{"sentences": [template]}]}}})
     expected = {tuple(text.split()) for _, text in sample_intents(intents)}
-    words = vocabulary(sentences(template))
+    words = repertoire(sentences(template))
     for sentence in sorted(expected)[:30]:
         for attempt in (sentence, sentence[1:], sentence[:-1], tuple(rng.sample(sentence, len(sentence)))):
             text = " ".join(attempt)
@@ -156,7 +156,7 @@ def test_random_templates_mean_what_they_mean_to_hassil(seed):
 
 def test_sentences_are_never_listed():
     lists = "lists: {n: {range: {from: 0, to: 999999999}}}"
-    words = vocabulary(sentences("(" + ";".join(f"{c}x {{n:{c}}}" for c in "bcdfghjk") + ")", rest=lists))
+    words = repertoire(sentences("(" + ";".join(f"{c}x {{n:{c}}}" for c in "bcdfghjk") + ")", rest=lists))
     text = " ".join(f"{c}x {i}" for i, c in enumerate("kjhgfdcb"))
     assert words.match(text).slots == {c: i for i, c in enumerate("kjhgfdcb")}
 
@@ -166,21 +166,21 @@ def test_sentences_are_never_listed():
     [("move left", True), ("move left 5 cm", False), ("step 20", True), ("step 5", False), ("step 21", False)],
 )
 def test_whether_a_phrase_can_go_on_follows_its_sound(text, can_go_on):
-    words = vocabulary(sentences("move left [{1..50:n} centimeters]", "step {1..50:n}"))
+    words = repertoire(sentences("move left [{1..50:n} centimeters]", "step {1..50:n}"))
     assert words.match(text).can_go_on == can_go_on
 
 
 @pytest.mark.parametrize("text", ["zoom in", "rotate A", "rotate B", "plan C", "plan U"])
 def test_a_longer_spelling_of_the_last_word_is_no_reason_to_wait(text):
-    assert not vocabulary(sentences("zoom (in|out)", "rotate (A|B)", "plan (C|U)")).match(text).can_go_on
+    assert not repertoire(sentences("zoom (in|out)", "rotate (A|B)", "plan (C|U)")).match(text).can_go_on
 
 
 def test_a_homophone_that_goes_on_is_a_reason_to_wait():
-    assert vocabulary(sentences("right", "write a note")).match("right").can_go_on
+    assert repertoire(sentences("right", "write a note")).match("right").can_go_on
 
 
 def test_values_fixed_slots_local_rules_and_responses():
-    words = vocabulary("""
+    words = repertoire("""
 skip_words: [kindly]
 spoken_forms: {kubectl: [cube control], Xq 7: ex queue}
 intents:
@@ -202,10 +202,10 @@ responses:
     assert (match.slots, match.reply) == ({"dry": True, "level": 2, "name": "kubectl"}, "Running kubectl.")
     assert words.match("run my editor quickly").reply == "Running vim 9."
     assert words.match("halt").reply == "{{ 7 * 7 }}"
-    assert words.likely_replies(2) == ["{{ 7 * 7 }}"]
-    assert words.likely_replies(3) == ["{{ 7 * 7 }}", "Running kubectl 9.", "Running vim 9."]
+    assert words._main.likely_replies(2) == ["{{ 7 * 7 }}"]
+    assert words._main.likely_replies(3) == ["{{ 7 * 7 }}", "Running kubectl 9.", "Running vim 9."]
 
 
 def test_strictness_of_an_intent_overrides_the_vocabularys():
-    words = vocabulary(sentences("go", rest="  Stop: {strictness: 0.1, data: [{sentences: [stop]}]}\nstrictness: high"))
+    words = repertoire(sentences("go", rest="  Stop: {strictness: 0.1, data: [{sentences: [stop]}]}\nstrictness: high"))
     assert (words.match("go").strictness, words.match("stop").strictness) == (0.8, 0.1)

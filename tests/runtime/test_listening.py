@@ -2,11 +2,23 @@
 
 import numpy as np
 import pytest
-from support import VOCABULARY, commands, recording, rejections, replay, replayer, sentences, speech, vocabulary
+from support import (
+    VOCABULARY,
+    commands,
+    recording,
+    rejections,
+    repertoire,
+    replay,
+    replayer,
+    sentences,
+    speech,
+    vocabulary,
+)
 
 from holovoice import HoloVoiceError
 from holovoice._arrays import RATE
 from holovoice.commands._lint import lint
+from holovoice.commands._repertoire import check_wake_word_against
 from holovoice.runtime._attention import Listen, Listening
 from holovoice.runtime._events import Command, Level, Speech, State
 from holovoice.runtime._session import Session
@@ -65,12 +77,12 @@ def test_an_urgent_intent_needs_no_wake_word_and_is_not_held():
     (command,) = [event for event in replay(audio, URGENT, listening=WAKING) if isinstance(event, Command)]
     assert command.intent == "Halt"
     assert command.frame / 60 - len(audio) / RATE < 0.25
-    assert vocabulary(URGENT.replace("urgent: true, ", "")).match("freeze").can_go_on
+    assert repertoire(URGENT.replace("urgent: true, ", "")).match("freeze").can_go_on
     assert any("is urgent" in warning for warning in lint(vocabulary(URGENT), None))
 
 
 def test_a_wake_word_that_begins_a_command_waits_for_it():
-    words = vocabulary(sentences("computer off", "lights")).with_wake_word("computer")
+    words = repertoire(sentences("computer off", "lights"), "computer")
     assert (words.match("computer").intent, words.match("computer").can_go_on) == ("", True)
     assert [words.match(each).has_wake_word for each in ("computer off", "computer, computer off")] == [False, True]
 
@@ -78,7 +90,7 @@ def test_a_wake_word_that_begins_a_command_waits_for_it():
 @pytest.mark.parametrize(("word", "cause"), [("stop", "is a command"), ("?!", "no letters"), ("a" * 65, "limit is 64")])
 def test_a_wake_word_that_cannot_work_is_refused(word, cause):
     with pytest.raises(HoloVoiceError, match=cause):
-        vocabulary().with_wake_word(word)
+        check_wake_word_against(vocabulary(), word)
 
 
 def test_push_to_talk_hears_only_while_the_button_is_down():

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import cli, recording, vocabulary
+from support import cli, recording, repertoire
 
 from holovoice.asr._recognizer import Recognizer
 from holovoice.asr._whisper import BUCKETS, Whisper
@@ -92,7 +92,7 @@ def test_a_devices_graphs_recognise_commands_in_fixed_shapes(device, form):
     formed = Device("directml", MODEL.prepare_form(form))
     recognizer = Recognizer(Whisper(MODEL.folder, 1, formed, formed))
     for said, slots in [("Stop.", {"word": "stop"}), ("Zoom to sixty percent.", {"percent": 60})]:
-        best = finish(recognizer.recognize(recording(0.3, said, 0.1), vocabulary())).candidate
+        best = finish(recognizer.recognize(recording(0.3, said, 0.1), repertoire())).candidate
         assert (best.match.slots, best.confidence > 0.8, recognizer.whisper.provider) == (slots, True, "directml")
     windows = {shape[0] for path, shape in device.opened if path == formed.folder / "encoder-0.onnx"}
     assert {75} < windows - {"n"} <= set(BUCKETS)

@@ -1,17 +1,18 @@
 """When a session decides, on virtual time."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import soxr
-from support import commands, recognizer, recording, rejections, replay, speech, vocabulary
+from support import commands, recognizer, recording, rejections, repertoire, replay, speech, vocabulary
 
 from holovoice._arrays import RATE
 from holovoice.models._store import DEFAULT_VOICE, voice_model
 from holovoice.runtime._events import Command, Speech
 from holovoice.runtime._handlers import Handlers
-from holovoice.runtime._jobs import Manner, Recognize, prepare
+from holovoice.runtime._jobs import Manner, prepare
 from holovoice.runtime._replay import Replay
 from holovoice.runtime._session import HISTORY, Session, Shared
 from holovoice.runtime._settings import Settings
@@ -51,7 +52,7 @@ class Driver:
         self.events += self.session.tick(0, self.index / RATE)
 
     def output(self, job, request):
-        return Output(job, finish(recognizer().recognize(request.audio, vocabulary())))
+        return Output(job, finish(recognizer().recognize(request.audio, repertoire())))
 
 
 def decided_after_ms(audio, spoken):
@@ -196,7 +197,9 @@ def test_patience_outlasts_a_longer_pause(patience, distance):
 def test_only_a_doubtful_result_is_appealed_and_the_second_model_decides(second, fired):
     class Appealing(Driver):
         def output(self, job, request):
-            return super().output(job, Recognize(recording(0.3, second, 0.1)) if request.is_appeal else request)
+            return super().output(
+                job, replace(request, audio=recording(0.3, second, 0.1)) if request.is_appeal else request
+            )
 
     driver = Appealing(longest_delay=20, manner=Manner(can_appeal=True))
     events = driver.hear(recording(0.3, "Next step.", 1.5, "Window.", 1.5))
@@ -217,6 +220,6 @@ def test_a_second_model_is_loaded_and_asked():
     words = vocabulary()
     driver = Replay(prepare(Settings(second_opinion="tiny"), words, speaks=False), words, Handlers())
     asked, recognize = [], driver._models._recognizers[1].recognize
-    driver._models._recognizers[1].recognize = lambda *arguments: asked.append(1) or recognize(*arguments)
+    driver._models._recognizers[1].recognize = lambda *given, **named: asked.append(1) or recognize(*given, **named)
     (rejected,) = rejections(list(driver.stream([recording(0.3, "Window.")[:, None]], RATE, 1)))
     assert (asked, rejected.text.lower()[:3]) == ([1], "win")

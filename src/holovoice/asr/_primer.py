@@ -1,15 +1,17 @@
 """What Whisper expects before it has heard any words: a vocabulary's own, and the common phrases of its training."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import Self
 
 from holovoice.asr._token_tree import Preamble, Tokens, TokenTree, chain
 from holovoice.asr._whisper import Encoding, Whisper
+from holovoice.sync._scheduler import Sliced
 
 MAX_TOKENS = 192  # of the decoder's 448 places, half of which are kept for what is said
 LIVE_TOKENS = 32
+SLICE_TOKENS = 48
 REMEMBERED = 1024
 
 _PIECES = re.compile(r"'\w+| ?[^\W\d]+| ?\d+| ?[^\w\s]+")  # no token spans two of these
@@ -22,26 +24,34 @@ class Primer:
     each utterance, which short commands gain most from, so those come last.
     """
 
-    def __init__(self, whisper: Whisper, meaningless: Encoding, sentences: Sequence[str], language: str) -> None:
+    def __init__(self, whisper: Whisper, meaningless: Encoding, language: str, whole: Preamble) -> None:
         self._whisper, self._meaningless, self._language = whisper, meaningless, language
+        self._whole, self._priors = Preamble(whole.keys_and_values), dict[tuple[Tokens, ...], list[float]]()
+        self.preamble = Preamble(whole.keys_and_values[:, :-LIVE_TOKENS], whole.tokens[-LIVE_TOKENS:])
+
+    @classmethod
+    def decode(cls, whisper: Whisper, meaningless: Encoding, sentences: Sequence[str], language: str) -> Sliced[Self]:
         ordered = sorted(sentences, key=lambda each: -len(each.split()))
         text = "".join(f" {each[:1].upper()}{each[1:].rstrip('.')}." for each in ordered)
-        tokens = (whisper.spec.previous_token, *_tokenize(text, whisper.tokens)[-MAX_TOKENS:])
+        tokens = (whisper.spec.previous_token, *_tokenize(text, whisper.token_numbers)[-MAX_TOKENS:])
         tree = TokenTree(whisper, meaningless)
-        tree.grow(chain(tokens), wanted=[0])
-        self._whole = Preamble(tree.keys_and_values.copy())
-        self.preamble = Preamble(self._whole.keys_and_values[:, :-LIVE_TOKENS], tokens[-LIVE_TOKENS:])
-        self.priors = lru_cache(REMEMBERED)(self._priors)
+        for first in range(0, len(tokens), SLICE_TOKENS):
+            yield None
+            tree.grow(chain(tokens)[first : first + SLICE_TOKENS], wanted=[0])
+        return cls(whisper, meaningless, language, Preamble(tree.keys_and_values.copy(), tokens))
 
-    def _priors(self, texts: tuple[Tokens, ...]) -> list[float]:
+    def priors(self, texts: tuple[Tokens, ...]) -> list[float]:
         """Each text's log-probability when nothing was said: how far Whisper leans to "yes" for any unclear word."""
-        paths = TokenTree(self._whisper, self._meaningless, self._whole).score(texts, self._language)
-        return [path.score for path in paths]
+        if texts not in self._priors:
+            if len(self._priors) >= REMEMBERED:
+                self._priors.clear()
+            paths = TokenTree(self._whisper, self._meaningless, self._whole).score(texts, self._language)
+            self._priors[texts] = [path.score for path in paths]
+        return self._priors[texts]
 
 
-def _tokenize(text: str, token_bytes: Sequence[bytes]) -> list[int]:
+def _tokenize(text: str, numbers: Mapping[bytes, int]) -> list[int]:
     """Byte-pair encoding. Whisper numbers its tokens in the order of their merging, so no other table is needed."""
-    numbers = {each: number for number, each in enumerate(token_bytes)}
     tokens: list[int] = []
     for piece in _PIECES.findall(text):
         parts = [bytes([byte]) for byte in piece.encode(errors="replace")]

@@ -2,8 +2,10 @@
 
 import math
 import re
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import cached_property
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
@@ -13,11 +15,15 @@ from holovoice.asr._confidence import Evidence, probability
 from holovoice.asr._contradiction import contradicts, may_be_cut_short
 from holovoice.asr._primer import Primer
 from holovoice.asr._search import Findings, search
-from holovoice.asr._token_tree import Path, Preamble, TokenTree
+from holovoice.asr._token_tree import Path, Preamble, Tokens, TokenTree
 from holovoice.asr._whisper import Encoding, Whisper
+from holovoice.asr._word_times import token_starts, voiced_part
 from holovoice.commands._automaton import Automaton
-from holovoice.commands._vocabulary import Match, Vocabulary
+from holovoice.commands._match import Match
+from holovoice.commands._pointing import PointingWord, pointing_words
+from holovoice.commands._repertoire import Repertoire
 from holovoice.models._babble import babble
+from holovoice.models._mel import SAMPLES_PER_POSITION
 from holovoice.models._whisper_spec import WhisperSpec
 from holovoice.sync._scheduler import Sliced, finish
 from holovoice.trace._stages import Stage
@@ -26,9 +32,9 @@ TOKENS_PER_SECOND = 12  # about three times ordinary English, and enough for scr
 SPARE_TOKENS = 8
 PRIOR_WEIGHT = 0.3  # the customary share of a recogniser's own language model to subtract
 MAX_RIVALS = 3
-REMEMBERED_PRIMERS = 4
 NO_CONTEST = 6.0  # nats ahead of every rival, at which a command wins whatever the prior
 NEAR = 0.02  # the confidence at which a command is worth a mention, or a second opinion
+CLOSE = 0.5  # of the best command's probability, from which a rival is worth asking about
 UNFINISHED_MARGIN = 4.0  # nats behind the free guess, within which a command may have been begun
 
 # Whisper's names for sounds that are not speech, and a phrase said four times or more in a row.
@@ -43,6 +49,7 @@ class Candidate:
     confidence: float
     evidence: Evidence
     may_be_cut_short: bool
+    pointing: tuple[PointingWord, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,8 @@ class Recognition:
     is_unfinished: bool = False  # it sounds like the beginning of a command
     looped: bool = False
     is_aside: bool = False  # only a "please" or an "um"
+    rival: Candidate | None = None  # nearly as likely
+    typed: Match | None = None  # where there was no audio
     direction: dict[str, float] | None = None  # added by whoever had the channels
 
     @property
@@ -74,33 +83,103 @@ def check_language(spec: WhisperSpec, language: str) -> None:
 class Recognizer:
     def __init__(self, whisper: Whisper) -> None:
         self.whisper = whisper
-        self._primer = lru_cache(REMEMBERED_PRIMERS)(lambda *given: Primer(whisper, self._meaningless, *given))
+        # Each lasts as long as a repertoire that needs it.
+        self._primers = WeakKeyDictionary[Repertoire, Primer]()
+        self._primers_by_text = WeakValueDictionary[tuple[tuple[str, ...], str], Primer]()
 
     @cached_property
     def _meaningless(self) -> Encoding:
         return finish(self.whisper.encode(babble()))
 
-    def recognize(self, audio: Floats, vocabulary: Vocabulary) -> Sliced[Recognition]:
-        primer = self._primer(vocabulary.summary, vocabulary.language)
+    def primer(self, repertoire: Repertoire) -> Sliced[Primer]:
+        key = repertoire.summary, repertoire.language
+        if (primer := self._primers_by_text.get(key)) is None:
+            primer = self._primers_by_text[key] = yield from Primer.decode(self.whisper, self._meaningless, *key)
+        self._primers[repertoire] = primer
+        return primer
+
+    def recognize(self, audio: Floats, repertoire: Repertoire, *, times_words: bool = False) -> Sliced[Recognition]:
+        primer, language = (yield from self.primer(repertoire)), repertoire.language
         encoding = yield from self.whisper.encode(audio)
-        findings = yield from self._search(audio, encoding, vocabulary.language, vocabulary.automaton, primer.preamble)
+        findings = yield from self._search(audio, encoding, language, repertoire.automaton, primer.preamble)
         heard = self._words(findings)
         if not heard or not findings.free_ended:  # what holds no words holds no command, however close one comes
             return Recognition(heard, looped=not findings.free_ended)
         is_unfinished = findings.unfinished > findings.free.score - UNFINISHED_MARGIN
-        meanings, plainly, candidate = self._meanings(findings, vocabulary), vocabulary.match(heard), None
+        found = Recognition(heard, None, is_unfinished, is_aside=repertoire.is_aside(heard))
+        # The beam takes no quotes or brackets, and may pass over the wake word.
+        if (plainly := repertoire.match(heard)) and (plainly.free_text or (plainly.has_wake_word and plainly.intent)):
+            findings.commands.append(findings.free)
+        meanings = self._meanings(findings, repertoire)
         yield Stage.SCORING
-        if meanings:
-            winner, share = _choose(meanings, primer)
-            text, unprimed = self.whisper.text(winner.best.tokens), findings.free
-            if not plainly or plainly.meaning != winner.match.meaning:
-                yield None
-                (unprimed,) = TokenTree(self.whisper, encoding).score([winner.best.tokens], vocabulary.language)
-            evidence = _evidence(text, winner, unprimed, findings)
-            if plainly or not contradicts(heard, text, vocabulary.language):
-                is_cut = may_be_cut_short(heard, text, vocabulary.language)
-                candidate = Candidate(text, winner.match, probability(evidence) * share, evidence, is_cut)
-        return Recognition(heard, candidate, is_unfinished, is_aside=vocabulary.is_aside(heard))
+        if not meanings:
+            return found
+        (winner, share), *others = _ranked(meanings, primer)
+        is_plain = bool(plainly and plainly.meaning == winner.match.meaning)
+        if repertoire.begins_with_wake_word(heard):  # primed, Whisper may take it for the primer's last word
+            winner = replace(winner, match=replace(winner.match, has_wake_word=True))
+        elif winner.match.has_wake_word:
+            is_plain = is_plain and bool(plainly and plainly.has_wake_word)
+        if winner.match.free_text:
+            winner = yield from self._fixed_part(
+                findings.free if is_plain else winner.best, winner, encoding, repertoire
+            )
+            unprimed = winner.best
+        elif is_plain:
+            unprimed = findings.free
+        else:
+            yield None
+            (unprimed,) = TokenTree(self.whisper, encoding).score([winner.best.tokens], language)
+        text = self._text(winner.best.tokens)
+        if not plainly and contradicts(heard, text, language):
+            return found
+        evidence, words = _evidence(text, winner, unprimed, findings), pointing_words(text, winner.match)
+        if words and times_words:
+            yield None
+            words = self._timed(words, winner.best.tokens, encoding, audio, language)
+        is_cut = may_be_cut_short(heard, text, language)
+        best = Candidate(text, winner.match, probability(evidence) * share, evidence, is_cut, tuple(words))
+        for rival, its_share in others[:1]:
+            if its_share >= CLOSE * share and not rival.match.free_text:
+                text, confidence = self._text(rival.best.tokens), probability(evidence) * its_share
+                found = replace(found, rival=Candidate(text, rival.match, confidence, evidence, is_cut))
+        return replace(found, candidate=best)
+
+    def _text(self, tokens: Tokens) -> str:
+        return unicodedata.normalize("NFKC", self.whisper.text(tokens))
+
+    def _places(self, tokens: Tokens, characters: range) -> range:
+        """Of the tokens that wrote these characters."""
+        ends = [len(self._text(tokens[: i + 1])) for i in range(len(tokens))]
+        return range(sum(end <= characters.start for end in ends), sum(end < characters.stop for end in ends) + 1)
+
+    def _fixed_part(
+        self, path: Path, meaning: _Meaning, encoding: Encoding, repertoire: Repertoire
+    ) -> Sliced[_Meaning]:
+        """A command is judged by its own words, however unsure Whisper is of its free text."""
+        match = repertoire.match(self._text(path.tokens)) or meaning.match
+        places = (self._places(path.tokens, span) for span in match.free_text)
+        uncounted = {
+            i for each in places for i in range(each.start - 1, each.stop + 2) if self._is_loose(path, i, each)
+        }
+        yield None
+        (fixed,) = TokenTree(self.whisper, encoding).score([path.tokens], repertoire.language, uncounted)
+        return _Meaning(match, fixed, fixed.score)
+
+    def _is_loose(self, path: Path, place: int, free: range) -> bool:
+        """Free text, or the punctuation and the end beside it."""
+        return place in free or not any(map(str.isalnum, self.whisper.text(path.tokens[max(0, place) : place + 1])))
+
+    def _timed(
+        self, words: list[PointingWord], tokens: Tokens, encoding: Encoding, audio: Floats, language: str
+    ) -> list[PointingWord]:
+        attention = TokenTree(self.whisper, encoding).attention(tokens, language)
+        starts = token_starts(attention[:, :, : len(audio) // SAMPLES_PER_POSITION])
+        spans = (self._places(tokens, word.at) for word in words)
+        return [
+            word._replace(at=voiced_part(audio, starts[span.start], starts[span.stop]))
+            for word, span in zip(words, spans, strict=True)
+        ]
 
     def transcribe(self, audio: Floats, language: str) -> Sliced[str]:
         encoding = yield from self.whisper.encode(audio)
@@ -126,28 +205,30 @@ class Recognizer:
         text = " ".join(_SOUNDS.sub(" ", text if findings.free_ended else _LOOP.sub(r"\1", text)).split())
         return text if any(char.isalnum() for char in text) else ""
 
-    def _meanings(self, findings: Findings, vocabulary: Vocabulary) -> list[_Meaning]:
+    def _meanings(self, findings: Findings, repertoire: Repertoire) -> list[_Meaning]:
         """The best few commands, each with the probability of all the wordings that give it."""
         meanings: dict[str, _Meaning] = {}
         matches: dict[str, Match | None] = {}
         for path in sorted(findings.commands, key=lambda path: -path.score)[: 4 * MAX_RIVALS]:
             if (text := self.whisper.text(path.tokens).lower().rstrip(".!?")) not in matches:
-                matches[text] = vocabulary.match(text)
+                matches[text] = repertoire.match(text)
             if match := matches[text]:
                 first = meanings.get(key := match.meaning, _Meaning(match, path, -math.inf))
                 meanings[key] = _Meaning(first.match, first.best, float(np.logaddexp(first.score, path.score)))
         return list(meanings.values())[:MAX_RIVALS]
 
 
-def _choose(meanings: list[_Meaning], primer: Primer) -> tuple[_Meaning, float]:
-    """The best, and its share of the probability of them all."""
+def _ranked(meanings: list[_Meaning], primer: Primer) -> list[tuple[_Meaning, float]]:
+    """The best first, each with its share of the probability of them all."""
     scores = np.array([each.score for each in meanings])
     if (scores[1:] > scores[0] - NO_CONTEST).any():
         scores -= PRIOR_WEIGHT * np.array(primer.priors(tuple(each.best.tokens for each in meanings)))
-    return meanings[int(scores.argmax())], 1 / float(np.exp(scores - scores.max()).sum())
+    shares = np.exp(scores - np.logaddexp.reduce(scores)).tolist()
+    return sorted(zip(meanings, shares, strict=True), key=lambda each: -each[1])
 
 
 def _evidence(text: str, winner: _Meaning, unprimed: Path, findings: Findings) -> Evidence:
+    text = "".join(char for i, char in enumerate(text) if not any(i in span for span in winner.match.free_text))
     words = len(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:'\w+)?", text)) or 1
     return Evidence(
         primed_doubt=-winner.score / words**0.5,

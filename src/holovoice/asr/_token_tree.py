@@ -1,7 +1,7 @@
 """The decoder's state for hypotheses that share their beginnings. One call extends them all."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +47,7 @@ def chain(tokens: Sequence[int], parent: int = ROOT, first: int = 0) -> list[tup
 class TokenTree:
     def __init__(self, whisper: Whisper, encoding: Encoding, preamble: Preamble | None = None) -> None:
         self._whisper, self._inputs, self._preamble = whisper, dict(encoding.decoder_inputs), preamble
-        spec = whisper.spec
+        spec, self._positions = whisper.spec, len(encoding.features)
         self._names = [f"{kind}{i}" for i in range(spec.decoder_layers) for kind in ("keys", "values")]
         empty = np.empty((len(self._names), 0, spec.heads, spec.head_width), np.float32)
         self._cache = preamble.keys_and_values if preamble else empty
@@ -71,8 +71,14 @@ class TokenTree:
         first, *rows = self.grow(branches, wanted=[0, *ends])
         return Opening(math.exp(first[self._whisper.spec.no_speech_token]), *map(Tip, ends, rows))
 
-    def score(self, texts: Sequence[Tokens], language: str) -> list[Path]:
-        """Each whole text, after the decoded part of any preamble. The tree must be new."""
+    def attention(self, tokens: Tokens, language: str) -> Floats:
+        """Where each head looks as it writes each token, and then the end. The tree must be new."""
+        prompt = self._whisper.spec.prompts[language]
+        self.grow(chain([*prompt, *tokens]), range(len(prompt) - 1, len(prompt) + len(tokens)))
+        return self._attention[:, :, -self._positions :]
+
+    def score(self, texts: Sequence[Tokens], language: str, uncounted: Container[int] = ()) -> list[Path]:
+        """Each text but for its uncounted places, after the decoded part of any preamble. The tree must be new."""
         branches = chain(self._whisper.spec.prompts[language], AFTER_PREAMBLE)
         nodes: dict[Tokens, int] = {(): len(branches) - 1}
         for tokens in texts:
@@ -84,6 +90,7 @@ class TokenTree:
         rows, paths = dict(zip(nodes, self.grow(branches, list(nodes.values()))[:, : end + 1], strict=True)), []
         for text in texts:
             steps = np.array([(rows[text[:i]][token], rows[text[:i]].max()) for i, token in enumerate((*text, end))])
+            steps[[i in uncounted for i in range(len(steps))]] = 0
             paths.append(Path(text, float(steps[:, 0].sum()), float(np.diff(steps).max())))
         return paths
 
@@ -99,7 +106,9 @@ class TokenTree:
         self._inputs.update(zip(self._names, self._cache[:, :old], strict=True))
         self._inputs.update(x=self._whisper.embed([token for _, token in branches], places), mask=mask)
         rows = np.array(range(len(branches)) if wanted is None else wanted, np.int64)
-        *keys_and_values, log_probabilities = self._whisper.decoder.run({**self._inputs, "wanted": rows})
+        *keys_and_values, self._attention, log_probabilities = self._whisper.decoder.run(
+            {**self._inputs, "wanted": rows}
+        )
         if new > self._cache.shape[1]:  # always so at first, which leaves the preamble's own array unwritten
             grown = np.empty((len(self._names), new + SPARE_PLACES, *self._cache.shape[2:]), np.float32)
             grown[:, :old] = self._cache[:, :old]

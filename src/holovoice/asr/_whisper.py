@@ -35,6 +35,7 @@ class Whisper:
 
         self.spec = read_spec(folder)
         self.tokens = msgspec.msgpack.decode((folder / layout.TOKENS_FILE).read_bytes(), type=list[bytes])
+        self.token_numbers = {each: number for number, each in enumerate(self.tokens)}
         self._stem = network(layout.STEM_FILE)
         self._layers = [network(layout.encoder_layer_file(i)) for i in range(self.spec.encoder_layers)]
         self._memory = network(layout.MEMORY_FILE)

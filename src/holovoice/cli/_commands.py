@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 
 from holovoice._errors import HoloVoiceError
-from holovoice.cli._shared import one_example_each
 from holovoice.commands._lint import lint
 from holovoice.runtime._jobs import load_vocabulary
 from holovoice.runtime._settings import load_settings
@@ -22,7 +21,7 @@ def check(args: argparse.Namespace) -> None:
     sentences = sum(len(block.sentences) for block in vocabulary.definition.blocks)
     counts = f"{_count(len(vocabulary.intents), 'intent')}, {_count(sentences, 'sentence template')}"
     print(f"{vocabulary.source.path}: {counts}, language {vocabulary.language}")
-    shown = list(one_example_each(vocabulary).items())[:_SHOWN]
+    shown = list(vocabulary.examples.items())[:_SHOWN]
     width = max(len(intent) for intent, _ in shown)
     for intent, example in shown:
         print(f"  {intent:{width}}  {example}")

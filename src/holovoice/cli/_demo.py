@@ -9,7 +9,7 @@ from rich.console import Console
 
 from holovoice._errors import HoloVoiceError
 from holovoice.audio._files import write_wav
-from holovoice.cli._shared import make_folder, meaning, one_example_each, settings_from
+from holovoice.cli._shared import make_folder, meaning, settings_from
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime._demo import SCRIPT, Script, Turn, perform, record
 from holovoice.runtime._engine import running_engine
@@ -27,7 +27,7 @@ def demo(args: argparse.Namespace) -> None:
     vocabulary = load_vocabulary(settings)
     lines: Sequence[str] = SCRIPT
     if settings.commands:
-        lines = [f"{text}." for text in one_example_each(vocabulary).values()][: len(SCRIPT)]
+        lines = [f"{text}." for text in vocabulary.examples.values()][: len(SCRIPT)]
     voice = prepare(settings, vocabulary).voice
     assert voice
     script = record(lines, voice)

@@ -30,6 +30,11 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "mode": {"help": "always, push_to_talk or wake_word (default: wake_word if there is one, or always)"},
     "wake-word": {"metavar": "WORD", "help": "what must be said before a command"},
     "barge-in": {"action": argparse.BooleanOptionalAction, "help": "whether speech cuts a reply short (default: yes)"},
+    "did-you-mean": {"action": argparse.BooleanOptionalAction, "help": "ask about two close commands (default: yes)"},
+    "watch": {"action": "store_true", "default": None, "help": "load the vocabulary again when its file is saved"},
+    "chat-url": {"metavar": "URL", "help": "send speech that is no command to this OpenAI-compatible endpoint"},
+    "chat-model": {"metavar": "NAME", "help": "the model to ask it for; its key goes in HOLOVOICE_CHAT_KEY"},
+    "chat-timeout": {"type": float, "metavar": "S", "help": "the longest wait for its next words (default: 15)"},
     "record": {"metavar": "DIR", "help": "save each session's audio and messages here, for `replay`"},
     "trace": {"metavar": "FILE", "help": "record a trace, for `trace report` and for Perfetto"},
     "trace-words": {"action": "store_true", "default": None, "help": "let traces hold what was said and replied"},
@@ -50,7 +55,8 @@ _RUN_NUMBERS = (
 )
 _RECOGNITION = "config model language provider threads"
 _SPEAKING = f"{_RECOGNITION} commands voice second-opinion patience"
-_HEARING = "mics profile mode wake-word barge-in"
+_HEARING = "mics profile mode wake-word barge-in did-you-mean"
+_LIVE = "watch chat-url chat-model chat-timeout record frame-budget"
 _TRACING = "trace trace-words otlp"
 
 
@@ -114,9 +120,9 @@ def make_parser() -> argparse.ArgumentParser:
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
     demo = _add(verbs, "demo", "_demo.demo", f"{_SPEAKING} {_TRACING} output-device", "speak a few commands to itself")
     demo.add_argument("--output", metavar="DIR", help="save the replies here instead of playing them")
-    serving = f"{_SPEAKING} {_HEARING} {_TRACING} record frame-budget host port token"
+    serving = f"{_SPEAKING} {_HEARING} {_TRACING} {_LIVE} host port token"
     _add(verbs, "serve", "_serve.serve", serving, "serve headsets over WebSocket")
-    listening = f"{_SPEAKING} {_HEARING} {_TRACING} record frame-budget device source output-device headphones"
+    listening = f"{_SPEAKING} {_HEARING} {_TRACING} {_LIVE} device source output-device headphones"
     _add(verbs, "listen", "_listen.listen", listening, "use this computer's microphone and speakers")
     replay = _add(verbs, "replay", "_recordings.replay", f"{_SPEAKING} {_HEARING} json", "find commands in recordings")
     replay.add_argument("--replies", metavar="DIR", help="synthesise the replies, and save them here")

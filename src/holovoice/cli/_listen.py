@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from holovoice.cli._shared import describe, one_example_each, readiness, settings_from
+from holovoice.cli._shared import describe, readiness, settings_from
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime._events import Command, Event, Level, Rejected, Speech, State
 from holovoice.runtime._handlers import Handlers
@@ -74,7 +74,7 @@ def listen(args: argparse.Namespace) -> None:
 
 def _greeting(vocabulary: Vocabulary, state: State) -> str:
     first = f"{state.wake_word}, " if state.mode == "wake_word" else ""
-    hints = ", ".join(repr(first + each) for each in list(one_example_each(vocabulary).values())[:5])
+    hints = ", ".join(repr(first + each) for each in list(vocabulary.examples.values())[:5])
     button = "Enter presses and releases the talk button. " if state.mode == "push_to_talk" else ""
     return f"Say, for example: {hints}. {button}Type m and Enter to mute. Ctrl-C stops."
 

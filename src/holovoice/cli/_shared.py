@@ -4,9 +4,7 @@ import argparse
 from pathlib import Path
 
 from holovoice._errors import HoloVoiceError
-from holovoice.commands._examples import examples
-from holovoice.commands._vocabulary import Vocabulary
-from holovoice.runtime._events import Command, Error, Event, Rejected, ReplyStart, State
+from holovoice.runtime._events import Command, DictationState, Error, Event, Rejected, ReplyStart, State, Transcript
 from holovoice.runtime._settings import SETTING_NAMES, Settings, load_settings
 
 
@@ -20,14 +18,6 @@ def make_folder(name: str) -> Path:
     except OSError as error:
         raise HoloVoiceError(f"cannot make the folder {name}: {error.strerror}") from error
     return Path(name)
-
-
-def one_example_each(vocabulary: Vocabulary) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for block in vocabulary.definition.blocks:
-        if block.intent not in found:
-            found[block.intent] = examples(block, block.sentences[0])[0]
-    return found
 
 
 def meaning(command: Command) -> str:
@@ -45,6 +35,10 @@ def describe(event: Event) -> str | None:
         case Command():
             whence = f", azimuth {event.direction['azimuth_deg']:.0f}" if event.direction else ""
             return f"command   {event.text!r} -> {meaning(event)} (confidence {event.confidence:.2f}{whence})"
+        case Transcript(final=True):
+            return f"text      {event.text!r}"
+        case DictationState():
+            return f"dictation {'begins' if event.active else 'ends'}"
         case State():
             faults = "".join(f"; channel {each.channel} is {each.fault}, and left out" for each in event.left_out)
             return f"state     {readiness(event)}{faults}"

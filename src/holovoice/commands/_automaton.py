@@ -1,12 +1,14 @@
 """Walk a vocabulary's network: piece by piece for the search, and whole to find a sentence's meaning."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from holovoice.commands._network import APART, GAP, OWED, Arc, Effect, Node
 from holovoice.commands._symbols import Context, Symbol, scan, written
+from holovoice.sync._slicing import may_pause
 
 MAX_SEPARATORS = 5  # in a row, so that a decoder cannot loop on punctuation
+FREE_SYMBOL_COST = 0.001  # so that free text takes no word that the sentence can, and every word that it tolerates
 MAX_CACHED_STEPS = 200_000  # about 20 MB
 
 _Stack = tuple[Node, ...]
@@ -21,7 +23,7 @@ class _Thread(NamedTuple):
 
 
 class _History(NamedTuple):
-    cost: int = 0
+    cost: float = 0
     effects: tuple[Effect, ...] = ()
 
 
@@ -33,8 +35,8 @@ class Reading(NamedTuple):
     can_go_on: bool
 
 
-def _close(seeds: Iterable[tuple[_Thread, _History]]) -> _Threads:
-    """Follow every link, keeping each thread's cheapest history, and of equals the first."""
+def _close(seeds: Iterable[tuple[_Thread, _History]], names: Mapping[str, Node], at: int = 0) -> _Threads:
+    """Follow every link, keeping each thread's cheapest history, and of equals the first. `at` counts symbols."""
     threads: _Threads = {}
     todo = list(seeds)[::-1]
     while todo:
@@ -48,9 +50,12 @@ def _close(seeds: Iterable[tuple[_Thread, _History]]) -> _Threads:
         if node.is_end and stack:
             todo.append((_Thread("", stack[-1], stack[:-1], border), history))
         for link in reversed(node.links):
-            after = _History(history.cost + link.cost, history.effects + ((link.effect,) if link.effect else ()))
+            effect = (link.effect[0], at) if link.effect and link.effect[0] in ("open", "close") else link.effect
+            after = _History(history.cost + link.cost, history.effects + ((effect,) if effect else ()))
             target, callers = (link.call, (*stack, link.target)) if link.call else (link.target, stack)
             todo.append((_Thread("", target, callers, border | link.border), after))
+        if node.scene is not None and node.scene in names:
+            todo.append((_Thread("", names[node.scene], stack, border), history))
     return threads
 
 
@@ -58,6 +63,8 @@ def _read(threads: _Threads, symbol: Symbol) -> Iterator[tuple[_Thread, _History
     for (unread, node, stack, border, next_border), history in threads.items():
         if border & APART and not symbol.separated:
             continue
+        if node.free and not unread:
+            yield _Thread("", node.free, stack, 0), history._replace(cost=history.cost + FREE_SYMBOL_COST)
         if symbol.between_digits and symbol.separated != bool(border & GAP):
             continue
         if unread:
@@ -86,10 +93,15 @@ def _can_go_on(threads: _Threads) -> bool:
     """By a further word of a command: not by an aside, an added article, or a longer spelling of the last word."""
     reached = {(thread.node, thread.stack) for thread in threads if not thread.unread}
     return any(
-        (node, stack) not in reached if unread else node.arcs
+        (node, stack) not in reached if unread else node.arcs or node.free
         for unread, node, stack, border, next_border in threads
         if not (border & OWED or next_border & (OWED | GAP))
     )
+
+
+def _precedence(history: _History) -> tuple[float, list[int]]:
+    """Of equal matches, the first vocabulary's wins, and in that the first in the file."""
+    return history.cost, [number for kind, number in history.effects if kind in ("layer", "block")]
 
 
 class State:
@@ -105,7 +117,7 @@ class State:
     def expects(self, encoded: bytes) -> bool:
         """Whether a character that can come next begins with these UTF-8 bytes."""
         chars = (char for t in self.threads for char in (t.unread[:1] or t.node.arcs))
-        return any(char.encode().startswith(encoded) for char in chars)
+        return any(char.encode().startswith(encoded) for char in chars) or any(t.node.free for t in self.threads)
 
 
 class Cursor(NamedTuple):
@@ -117,8 +129,9 @@ class Cursor(NamedTuple):
 class Automaton:
     """Deterministic states are made as the search reaches them, so no sentence is ever listed."""
 
-    def __init__(self, entry: Node) -> None:
-        self._first = _close([(_Thread("", entry, (), OWED), _History())])
+    def __init__(self, entry: Node, names: Mapping[str, Node]) -> None:
+        self._names = names
+        self._first = _close([(_Thread("", entry, (), OWED), _History())], names)
         self._forget()
 
     def start(self) -> Cursor:
@@ -133,7 +146,7 @@ class Automaton:
         state = cursor.state
         for symbol in symbols:
             if symbol not in state.steps:
-                threads = _close(_read(state.threads, symbol))
+                threads = _close(_read(state.threads, symbol), self._names)
                 state.steps[symbol] = State(dict.fromkeys(threads, _History())) if threads else None
                 self._cached += 1 + len(threads)
             if (following := state.steps[symbol]) is None:
@@ -143,14 +156,14 @@ class Automaton:
 
     def read(self, text: str) -> Reading | None:
         threads = self._first
-        for symbol in scan(Context(), text)[1]:
-            if not (threads := _close(_read(threads, symbol))):
+        for at, symbol in enumerate(scan(Context(), text)[1], 1):
+            may_pause()
+            if not (threads := _close(_read(threads, symbol), self._names, at)):
                 return None
-        # A sentence's last effect numbers its block, so of equal matches the first in the file wins.
         complete = [history for thread, history in threads.items() if _is_complete(thread)]
         if not complete:
             return None
-        best = min(complete, key=lambda history: (history.cost, history.effects[-1][1]))
+        best = min(complete, key=_precedence)
         return Reading(best.effects, _can_go_on(threads))
 
     def _forget(self) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import NamedTuple
 
 from hassil.expression import (
     Alternative,
@@ -13,18 +14,30 @@ from hassil.expression import (
     TextChunk,
 )
 
-from holovoice.commands._definition import Definition, Mistake, NumberRange, Scope, Template, ValueList
-from holovoice.commands._network import Node
+from holovoice.commands._answers import answers
+from holovoice.commands._definition import Definition, FreeText, Mistake, Scope, Template, ValueList, Values
+from holovoice.commands._expressions import Garbage, Mark, Repeat
+from holovoice.commands._lexicon import UNSPACED
+from holovoice.commands._network import APART, Link, Node
 from holovoice.commands._number_words import MAX_NUMBER
 from holovoice.commands._phrases import Phrases
 from holovoice.commands._ranges import Ranges
 from holovoice.commands._yaml import suggest
+from holovoice.sync._slicing import may_pause
 
 MAX_DEPTH = 100  # of groups, through every rule and list that a sentence uses
 MAX_PERMUTED = 8
 MAX_REFERENCES = 20_000  # in one sentence with its rules written out, which bounds the threads of a walk
+FREE_TEXT_COST = 10  # more than a sentence of fixed words ever has to tolerate
 
-Slots = dict[str, list[ValueList | NumberRange]]
+Slots = dict[str, list[Values]]
+
+
+class Network(NamedTuple):
+    entry: Node
+    slots: list[Slots]  # for each block, the lists that can fill each of its slots
+    answers: dict[tuple[str, str], Node]  # the entry for each intent and slot that can be asked for
+    has_scene: bool
 
 
 @dataclass
@@ -46,8 +59,7 @@ class _Place:
     in_list: bool = False
 
 
-def compile_network(definition: Definition) -> tuple[Node, list[Slots]]:
-    """Return the network's entry, and for each block the lists that can fill each of its slots."""
+def compile_network(definition: Definition) -> Network:
     return _Compiler(definition).run()
 
 
@@ -57,26 +69,36 @@ class _Compiler:
         self._phrases, self._ranges = Phrases(definition), Ranges(definition.language)
         self._parts: dict[object, _Part] = {}
         self._return = Node(is_end=True)
+        self._has_scene = False
 
-    def run(self) -> tuple[Node, list[Slots]]:
+    def run(self) -> Network:
         entry, slots = self._phrases.edge(), []
+        asked: dict[tuple[str, str], Node] = {}
         for index, block in enumerate(self._definition.blocks):
             end, own = self._phrases.edge(), Slots()
             end.is_end = True
-            for sentence in block.sentences:
-                place = _Place(block.scope, _Part(slots=own), sentence.line)
-                self._add(entry, sentence.expression, place).link(end, effect=("block", index))
+            starts = [(entry, sentence) for sentence in block.sentences]
+            self._sentences(starts, end, index, own)
+            for slot in block.asks.keys() & own.keys():
+                start = asked.setdefault((block.intent, slot), self._phrases.edge(takes_articles=True))
+                self._sentences([(start, answer) for answer in answers(block, slot)], end, index, own)
             slots.append(own)
-        return entry, slots
+        return Network(entry, slots, asked, self._has_scene)
+
+    def _sentences(self, starts: list[tuple[Node, Template]], end: Node, index: int, slots: Slots) -> None:
+        for start, sentence in starts:
+            place = _Place(self._definition.blocks[index].scope, _Part(slots=slots), sentence.line)
+            self._add(start, sentence.expression, place).link(end, effect=("block", index))
 
     def _add(self, node: Node, expression: Expression, place: _Place) -> Node:
         """Add the expression after `node`, and return the node after it."""
         if place.depth > MAX_DEPTH:
             raise Mistake(place.line, f"rules and groups are nested deeper than the limit of {MAX_DEPTH}")
+        may_pause()
+        if isinstance(expression, TextChunk):
+            return self._phrases.read(node, expression.original_text, in_list=place.in_list)
         place = replace(place, depth=place.depth + 1)
         match expression:
-            case TextChunk():
-                return self._phrases.read(node, expression.original_text, in_list=place.in_list)
             case Alternative():
                 after = Node()
                 for item in expression.items:
@@ -93,6 +115,12 @@ class _Compiler:
                 return self._call(node, self._rule(expression.rule_name, place), place)
             case ListReference():
                 return self._slot(node, expression, place)
+            case Repeat():
+                return self._repeat(node, expression, place)
+            case Mark():
+                return node.link(effect=expression.effect)
+            case Garbage():
+                return node.link(self._free_text(node))
         raise Mistake(place.line, f"{type(expression).__name__} is not supported")
 
     def _permute(self, node: Node, items: list[Expression], place: _Place) -> Node:
@@ -107,6 +135,26 @@ class _Compiler:
                 if not subset & 1 << i:
                     self._call(start, part, place).link(said[subset | 1 << i])
         return said[-1]
+
+    def _repeat(self, node: Node, repeat: Repeat, place: _Place) -> Node:
+        part, after = _Part(), Node()
+        self._add(part.entry, repeat.item, replace(place, part=part)).link(self._return)
+        for count in range(max(repeat.least, 1) + 1 if repeat.most is None else repeat.most):
+            if count >= repeat.least:
+                node.link(after)
+            start = self._phrases.read(node.link(), " ", in_list=place.in_list) if count else node
+            node = self._call(start, part, place)
+        if repeat.most is None:
+            node.link(start)
+        return node.link(after)
+
+    def _free_text(self, node: Node) -> Node:
+        border = 0 if self._definition.language in UNSPACED else APART
+        first, rest, after = Node(), Node(), Node()
+        first.free = rest.free = rest
+        node.links.append(Link(first, effect=("open", None), border=border, cost=FREE_TEXT_COST))
+        rest.links.append(Link(after, effect=("close", None), border=border))
+        return after
 
     def _call(self, node: Node, part: _Part, place: _Place) -> Node:
         place.part.references += part.references
@@ -127,15 +175,20 @@ class _Compiler:
         name, source = reference.list_name, place.scope.find_list(reference)
         if source is None:
             raise Mistake(place.line, f"there is no list {{{name}}}{suggest(name, iter(place.scope.lists))}")
+        _note_slot(place.part.slots, reference.slot_name, [source])
+        if isinstance(source, FreeText):
+            return self._free_text(node).link(effect=("slot", reference.slot_name))
         if isinstance(source, ValueList):
             part = self._part(f"{{{name}}}", list(source.values), replace(place, in_list=True))
+            if source.scene is not None:
+                part.entry.scene, self._has_scene = source.scene, True
+                return self._call(node, part, place).link(effect=("scene_slot", reference.slot_name))
         elif not source.values or source.values[-1] > MAX_NUMBER:
             raise Mistake(place.line, f"{{{name}}} must count upwards, to at most nine digits")
         else:
             if source not in self._parts:
                 self._parts[source] = _Part(self._ranges.network(source))
             part = self._parts[source]
-        _note_slot(place.part.slots, reference.slot_name, [source])
         return self._call(node, part, place).link(effect=("slot", reference.slot_name))
 
     def _part(self, name: str, choices: list[tuple[Template, object]], place: _Place) -> _Part:
@@ -157,5 +210,5 @@ def _join(chunks: list[Expression]) -> TextChunk:
     return TextChunk("".join(chunk.original_text for chunk in chunks if isinstance(chunk, TextChunk)))
 
 
-def _note_slot(slots: Slots, name: str, sources: list[ValueList | NumberRange]) -> None:
+def _note_slot(slots: Slots, name: str, sources: list[Values]) -> None:
     slots[name] = list(dict.fromkeys([*slots.get(name, ()), *sources]))

@@ -1,7 +1,8 @@
 """A vocabulary as its author defined it, whatever the file's format."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any
 
 from hassil.expression import Expression, ListReference
@@ -9,6 +10,7 @@ from hassil.expression import Expression, ListReference
 from holovoice._position import Position
 
 STRICTNESS = {"low": 0.2, "medium": 0.5, "high": 0.8}  # the least confidence that fires a command
+CONFIDENCE_LEVELS = {**dict(reversed(STRICTNESS.items())), "rejected": 0.05}  # Unity's, in its order
 
 
 class Mistake(Exception):
@@ -28,6 +30,12 @@ class Template:
 @dataclass(frozen=True, eq=False)
 class ValueList:
     values: tuple[tuple[Template, Any], ...]  # what is said, and what the slot gets
+    scene: str | None = None  # it also takes the names of objects of this kind, or with "", of any
+
+
+@dataclass(frozen=True)
+class FreeText:
+    pass
 
 
 @dataclass(frozen=True)
@@ -38,35 +46,74 @@ class NumberRange:
     kind: str = "number"
 
 
+Values = ValueList | NumberRange | FreeText
+
+
 @dataclass(frozen=True, eq=False)
 class Scope:
     rules: Mapping[str, Template]
-    lists: Mapping[str, ValueList | NumberRange]
+    lists: Mapping[str, Values]
 
-    def find_list(self, reference: ListReference) -> ValueList | NumberRange | None:
+    def find_list(self, reference: ListReference) -> Values | None:
         if bounds := reference.get_inline_range():
             return NumberRange(range(bounds[0], bounds[1] + 1, bounds[2] or 1))
         return self.lists.get(reference.list_name)
 
 
 @dataclass(frozen=True)
-class Block:
-    """Sentences of one intent that share their fixed slots and their response."""
+class Action:
+    """What follows from a sentence."""
 
     intent: str
-    sentences: tuple[Template, ...]
-    scope: Scope
-    slots: Mapping[str, Any]
-    response: str
-    response_line: int
-    strictness: float
+    _: KW_ONLY
+    response: str = ""
+    strictness: float = STRICTNESS["medium"]
     is_urgent: bool = False
     reply_position: Position | None = None
+    confirm: str | bool = False  # the question, or True for the usual one
+    asks: Mapping[str, str] = field(default_factory=dict)  # the question for each slot that must not be missing
+    dictation: str = ""  # start, note or stop
+
+    @property
+    def speeches(self) -> list[str]:
+        return [each for each in (self.response, self.confirm, *self.asks.values()) if each and isinstance(each, str)]
+
+
+@dataclass(frozen=True)
+class Block(Action):
+    """Sentences of one intent that share their fixed slots and their response."""
+
+    sentences: tuple[Template, ...]
+    scope: Scope
+    slots: Mapping[str, Any] = field(default_factory=dict)
+    response_line: int = 1
+    line: int = 1
+
+    @property
+    def action(self) -> Action:
+        """Without the sentences, so that it is small enough to leave the worker."""
+        return Action(**{each.name: getattr(self, each.name) for each in fields(Action)})
 
 
 @dataclass(frozen=True)
 class Definition:
-    language: str
+    language: str  # empty where the file gives none
     blocks: tuple[Block, ...]
-    skip_words: tuple[str, ...]
-    spoken_forms: Mapping[str, tuple[str, ...]]
+    skip_words: tuple[str, ...] = ()
+    spoken_forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    has_tags: bool = False  # its slots come from SRGS's tags
+    notes: tuple[tuple[int, str], ...] = ()  # on what was ignored, by line
+
+
+def language_code(text: str, line: int) -> str:
+    if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", text.strip().lower())):
+        raise Mistake(line, f"'language' must be a code such as en or de-CH, not {text!r}")
+    return match[1]
+
+
+def strictness_of(text: str, line: int) -> float:
+    if (text := text.lower()) in CONFIDENCE_LEVELS:
+        return CONFIDENCE_LEVELS[text]
+    if not re.fullmatch(r"0?\.\d+|0", text):
+        raise Mistake(line, f"'strictness' must be low, medium, high or a number from 0 to below 1, not {text!r}")
+    return float(text)

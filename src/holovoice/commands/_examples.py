@@ -5,7 +5,9 @@ from itertools import islice
 
 from hassil.expression import Alternative, Expression, Group, ListReference, RuleReference, TextChunk
 
-from holovoice.commands._definition import Block, NumberRange, Scope, Template
+from holovoice.commands._definition import Block, NumberRange, Scope, Template, ValueList
+from holovoice.commands._expressions import Repeat
+from holovoice.sync._slicing import may_pause
 
 MAX_PER_SENTENCE = 5000
 
@@ -16,7 +18,13 @@ def examples(block: Block, sentence: Template) -> list[str]:
     return list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in texts))))
 
 
+def plainest(block: Block) -> str:
+    texts = (" ".join(text.split()) for each in block.sentences for text in _variants(each.expression, block.scope))
+    return next(filter(None, islice(texts, MAX_PER_SENTENCE)), "")
+
+
 def _variants(expression: Expression, scope: Scope) -> Iterator[str]:
+    may_pause()
     match expression:
         case TextChunk():
             yield expression.original_text
@@ -25,7 +33,8 @@ def _variants(expression: Expression, scope: Scope) -> Iterator[str]:
                 yield from _variants(item, scope)
         case Group():
             choices = [_variants(item, scope) for item in expression.items]
-            plain = [next(each) for each in choices]
+            if len(plain := [text for each in choices for text in islice(each, 1)]) < len(choices):
+                return
             yield "".join(plain)
             for i, others in enumerate(choices):
                 yield from ("".join([*plain[:i], other, *plain[i + 1 :]]) for other in others)
@@ -35,6 +44,14 @@ def _variants(expression: Expression, scope: Scope) -> Iterator[str]:
             source = scope.find_list(expression)
             if isinstance(source, NumberRange):
                 yield str(source.values[len(source.values) // 4])
-            elif source:
+            elif isinstance(source, ValueList) and source.values:
                 for template, _ in source.values:
                     yield from _variants(template.expression, scope)
+            else:
+                yield f"{{{expression.list_name}}}"
+        case Repeat():
+            yield from [""] * (expression.least == 0)
+            if expression.most != 0:
+                yield from (" ".join([text] * max(1, expression.least)) for text in _variants(expression.item, scope))
+        case _:
+            yield ""

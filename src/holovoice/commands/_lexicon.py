@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+UNSPACED = ("zh", "ja", "th", "yue")  # languages with no spaces between words
+
 
 def _groups(text: str) -> dict[str, tuple[str, ...]]:
     """Map each member of each "a/b/c" group to the others."""
@@ -14,6 +16,10 @@ class Lexicon:
     asides: tuple[str, ...] = ()
     greetings: tuple[str, ...] = ()  # which may come before a wake word
     articles: tuple[str, ...] = ()
+    # Words that point at a thing or a place, and those that recall the last thing acted on.
+    things: tuple[str, ...] = ()
+    places: tuple[str, ...] = ()
+    pronouns: tuple[str, ...] = ()
     abbreviations: dict[str, tuple[str, ...]] = field(default_factory=dict)  # may touch a number: "10cm"
     homophones: dict[str, tuple[str, ...]] = field(default_factory=dict)
     letter_names: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -23,6 +29,9 @@ _ENGLISH = Lexicon(
     asides=("please", "can you", "could you", "would you", "um", "uh"),
     greetings=("hey", "okay"),
     articles=("a", "an", "the"),
+    things=("this", "that", "these", "those"),
+    places=("here", "there"),
+    pronouns=("it", "them"),
     abbreviations=_groups("""
         percent/per cent/%, degrees/degree/°, and/&, plus/+, number/#, at/@, equals/=, times/x,
         millimeters/millimetres/millimeter/millimetre/mm, centimeters/centimetres/centimeter/centimetre/cm,
@@ -55,6 +64,44 @@ _ENGLISH = Lexicon(
     """),
 )
 
+_LEXICONS = {
+    "en": _ENGLISH,
+    "de": Lexicon(
+        asides=("bitte", "äh", "ähm"),
+        greetings=("hey", "hallo", "okay"),
+        things=("das", "dies", "diese", "diesen", "dieses"),
+        places=("hier", "hierher", "hierhin", "da", "dahin", "dort", "dorthin"),
+        pronouns=("es", "ihn"),
+        abbreviations=_groups("prozent/%, grad/°, und/&, millimeter/mm, zentimeter/cm, meter/m, kilogramm/kg"),
+    ),
+    "es": Lexicon(
+        asides=("por favor",),
+        greetings=("oye", "hola"),
+        things=("esto", "eso", "aquello", "este", "esta", "ese", "esa"),
+        places=("aquí", "acá", "ahí", "allí", "allá"),
+        abbreviations=_groups("por ciento/%, grados/°, milímetros/mm, centímetros/cm, metros/m, kilogramos/kg"),
+    ),
+    "fr": Lexicon(
+        asides=("s'il te plaît", "s'il vous plaît", "euh"),
+        greetings=("dis", "salut"),
+        things=("ça", "ceci", "cela", "ce", "cet", "cette"),
+        places=("ici", "là"),
+        abbreviations=_groups("pour cent/%, degrés/°, millimètres/mm, centimètres/cm, mètres/m, kilogrammes/kg"),
+    ),
+    "pt": Lexicon(
+        asides=("por favor",),
+        greetings=("ei", "olá"),
+        things=("isto", "isso", "aquilo", "este", "esta", "esse", "essa"),
+        places=("aqui", "aí", "ali", "lá"),
+        abbreviations=_groups("por cento/%, graus/°, milímetros/mm, centímetros/cm, metros/m, quilogramas/kg"),
+    ),
+    "zh": Lexicon(
+        things=("这个", "那个", "這個", "那個"),
+        places=("这里", "那里", "这儿", "那儿", "這裡", "那裡"),
+        pronouns=("它",),
+    ),
+}
+
 
 def lexicon(language: str) -> Lexicon:
-    return _ENGLISH if language == "en" else Lexicon()
+    return _LEXICONS.get(language, Lexicon())

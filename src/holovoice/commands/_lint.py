@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from holovoice.commands._automaton import Automaton
 from holovoice.commands._examples import examples
 from holovoice.commands._lexicon import lexicon
 from holovoice.commands._number_words import in_words
+from holovoice.commands._repertoire import Repertoire
 from holovoice.commands._responses import render
 from holovoice.commands._symbols import spelling
 from holovoice.commands._vocabulary import Vocabulary
@@ -20,6 +22,7 @@ def lint(vocabulary: Vocabulary, pronounce: Callable[[str], str] | None) -> list
     """Without a way to pronounce, only the homophones in the lexicon are found."""
     samples = list(islice(_samples(vocabulary), MAX_EXAMPLES))
     findings = {*_overlaps(vocabulary, samples), *_homophones(vocabulary, samples, pronounce), *_unused(vocabulary)}
+    findings.update(vocabulary.definition.notes)
     return [f"{vocabulary.source.path}:{line}: {warning}" for line, warning in sorted(findings)]
 
 
@@ -36,10 +39,10 @@ def _samples(vocabulary: Vocabulary) -> Iterator[_Sample]:
 
 
 def _overlaps(vocabulary: Vocabulary, samples: list[_Sample]) -> Iterable[tuple[int, str]]:
-    blocks = vocabulary.definition.blocks
+    blocks, automaton = vocabulary.definition.blocks, Automaton(vocabulary.network.entry, {})
     first: dict[tuple[int, object], str] = {}  # one example of each fault at each line
     for index, line, text in samples:
-        if (reading := vocabulary.automaton.read(text)) is None:
+        if (reading := automaton.read(text)) is None:
             continue
         if (winner := reading.effects[-1][1]) != index:
             taker = f"{blocks[winner].intent} at line {blocks[winner].sentences[0].line}"
@@ -47,7 +50,7 @@ def _overlaps(vocabulary: Vocabulary, samples: list[_Sample]) -> Iterable[tuple[
         if blocks[winner].is_urgent and reading.can_go_on:
             warning = f"{text!r} is urgent, so it fires at any pause after it, even inside a longer command"
             first.setdefault((line, None), warning)
-        for slot, count in Counter(name for kind, name in reading.effects if kind == "slot").items():
+        for slot, count in Counter(name for kind, name in reading.effects if kind.endswith("slot")).items():
             if count > 1:
                 warning = f"{text!r} fills {slot!r} twice, and the first value is lost; name one with {{list:other}}"
                 first.setdefault((line, slot), warning)
@@ -57,11 +60,11 @@ def _overlaps(vocabulary: Vocabulary, samples: list[_Sample]) -> Iterable[tuple[
 def _homophones(
     vocabulary: Vocabulary, samples: list[_Sample], pronounce: Callable[[str], str] | None
 ) -> Iterator[tuple[int, str]]:
-    homophones = lexicon(vocabulary.language).homophones
+    homophones, repertoire = lexicon(vocabulary.language).homophones, Repertoire.of(vocabulary)
     first_by_sound: dict[str, tuple[str, object]] = {}
     reported: set[frozenset[str]] = set()
     for _, line, text in samples:
-        if (match := vocabulary.match(text)) is None:
+        if (match := repertoire.match(text)) is None:
             continue
         sounds = [spelling(" ".join(min(word, *homophones.get(word, (word,))) for word in text.lower().split()))]
         if pronounce:

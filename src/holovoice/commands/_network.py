@@ -9,7 +9,9 @@ GAP = 1  # a space in the template
 APART = 2  # the next symbol must begin a word
 OWED = 4  # the sentence may not end before another word
 
-Effect = tuple[Literal["value", "add", "scale", "slot", "wake", "block"], Any]
+_OfSlots = Literal["value", "add", "scale", "slot", "scene_slot", "open", "close"]  # the last two bound free text
+_OfTags = Literal["enter", "leave", "words", "tag"]
+Effect = tuple[Literal["wake", "layer", "block"] | _OfSlots | _OfTags, Any]
 
 
 class Arc(NamedTuple):
@@ -45,6 +47,8 @@ class Node:
     links: list[Link] = field(default_factory=list)
     asides: Arcs | None = None  # words that may be said here to no effect
     is_end: bool = False  # of a call, or of a sentence where there is no caller
+    free: "Node | None" = None  # where any symbol at all leads
+    scene: str | None = None  # the kind of names that may be read here, from whichever scene is in use
     shared: dict[Hashable, "Node"] = field(default_factory=dict)  # lets phrases share their first words
 
     def link(self, target: "Node | None" = None, *, call: "Node | None" = None, effect: Effect | None = None) -> "Node":

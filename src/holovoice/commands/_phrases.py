@@ -18,6 +18,8 @@ _SIGNED_OR_DECIMAL = r"(?<!\S)-\d{1,9}(?:\.\d{1,6})?|\d{1,3}(?:,\d{3})+(?!\d)|\d
 
 def _pieces(word: str) -> list[str]:
     """Split wherever a speaker would begin a new word: "3D" into 3 and D, "F-16" into F and 16."""
+    if word.isalpha():
+        return [word]
 
     def kind(char: str) -> str:
         if char.isdecimal():
@@ -41,6 +43,7 @@ class Phrases:
         self._digits = digits_by_spelling(definition.language)
         self._spoken_forms = {_key(_pieces(name)): forms for name, forms in definition.spoken_forms.items()}
         self._longest_run = max([_LONGEST_RUN, *(len(key.split()) for key in self._spoken_forms)])
+        self._known_forms: dict[tuple[str, ...], list[tuple[str, int, int]]] = {}
         self._asides: Arcs = {}
         self._asides_and_articles: Arcs = {}
         for aside in (*self._lexicon.asides, *definition.skip_words):
@@ -49,9 +52,9 @@ class Phrases:
         for article in self._lexicon.articles:
             add_arc(self._asides_and_articles, Arc(article, None, APART | GAP | OWED, 1))
 
-    def edge(self) -> Node:
+    def edge(self, *, takes_articles: bool = False) -> Node:
         """A node for a sentence's beginning or end."""
-        return Node(asides=self._asides)
+        return Node(asides=self._asides_and_articles if takes_articles else self._asides)
 
     def read(self, node: Node, text: str, *, in_list: bool) -> Node:
         """Add the text after `node`, and return the node after it. Nothing may be slipped into a list's value."""
@@ -99,7 +102,9 @@ class Phrases:
             node = following
 
     def _other_forms(self, start: Node, pieces: list[str], after: Node) -> None:
-        for form, border, cost in self._forms(pieces):
+        if (forms := self._known_forms.get(key := tuple(pieces))) is None:
+            forms = self._known_forms[key] = list(self._forms(pieces))
+        for form, border, cost in forms:
             if (form, after) not in start.shared:
                 start.shared[form, after] = after
                 add_arc(start.arcs, Arc(spelling(form), after, border, cost))

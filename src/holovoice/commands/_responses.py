@@ -6,7 +6,7 @@ from itertools import islice, product
 from typing import Any
 
 from holovoice.commands._compiler import Slots
-from holovoice.commands._definition import Block, NumberRange, ValueList
+from holovoice.commands._definition import Block, NumberRange, ValueList, Values
 
 _PLACEHOLDER = re.compile(r"\{\{\s*slots\.([\w-]+)\s*\}\}")
 
@@ -26,15 +26,17 @@ def plain_number(number: float) -> float:
     return int(number) if number == int(number) else number
 
 
-def replies(block: Block, slots: Slots, limit: int) -> list[str]:
-    """Up to `limit` of the replies that a block can give."""
-    names = [name for name in placeholders(block.response) if name in slots]
+def replies(response: str, block: Block, slots: Slots, limit: int) -> list[str]:
+    """Up to `limit` of the replies that a block can make of this response."""
+    names = [name for name in placeholders(response) if name in slots]
     choices = [list(islice((value for source in slots[name] for value in _values(source)), limit)) for name in names]
     filled = ({**block.slots, **dict(zip(names, values, strict=True))} for values in product(*choices))
-    return [text for each in islice(filled, limit) if (text := render(block.response, each))]
+    return [text for each in islice(filled, limit) if (text := render(response, each))]
 
 
-def _values(source: ValueList | NumberRange) -> Iterator[Any]:
+def _values(source: Values) -> Iterator[Any]:
     if isinstance(source, ValueList):
         return (value for _, value in source.values)
-    return (plain_number(number * source.multiplier) for number in source.values)
+    if isinstance(source, NumberRange):
+        return (plain_number(number * source.multiplier) for number in source.values)
+    return iter(())

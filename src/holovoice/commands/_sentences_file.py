@@ -1,35 +1,42 @@
 """Read Home Assistant's custom-sentence YAML."""
 
-import re
 from collections import ChainMap
 from dataclasses import replace
+from typing import Any
 
 from holovoice._position import Position, as_position
 from holovoice.commands._definition import (
     STRICTNESS,
     Block,
     Definition,
+    FreeText,
     Mistake,
     NumberRange,
     Scope,
     ValueList,
+    Values,
+    language_code,
+    strictness_of,
 )
 from holovoice.commands._number_words import MAX_NUMBER
 from holovoice.commands._template import parse_template, plain_template
-from holovoice.commands._yaml import Value, parse_yaml, suggest
+from holovoice.commands._yaml import Value, suggest
+from holovoice.sync._slicing import may_pause
 
 _Fields = dict[str, Value]
 _NOTHING = Value("", 1)
 _SCOPE_KEYS = ("lists", "expansion_rules")
 _TOP_KEYS = ("language", "intents", "responses", "skip_words", "spoken_forms", "strictness", "settings")
+_INTENT_KEYS = ("data", "strictness", "urgent", "reply_position", "confirm", "ask", "dictation")
 _BLOCK_KEYS = ("sentences", "slots", "response", "metadata", "settings")
 _UNSUPPORTED_BLOCK_KEYS = ("requires_context", "excludes_context", "required_keywords")
 _RANGE_KEYS = ("from", "to", "step", "type", "fractions", "multiplier", "digits", "words", "words_language")
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False, "": False}
 _FRACTIONS = {"halves": (5,), "tenths": tuple(range(1, 10))}
 
 
-def read_sentences(text: str) -> Definition:
-    top = parse_yaml(text).mapping("a vocabulary", _TOP_KEYS + _SCOPE_KEYS)
+def read_sentences(root: Value) -> Definition:
+    top = root.mapping("a vocabulary", _TOP_KEYS + _SCOPE_KEYS)
     intents = top.get("intents", _NOTHING).mapping("'intents'")
     if not intents:
         raise Mistake(top.get("intents", _NOTHING).line, "a vocabulary needs at least one intent under 'intents'")
@@ -42,15 +49,15 @@ def read_sentences(text: str) -> Definition:
             raise Mistake(reply.line, f"a response for {name!r}, which is no intent{suggest(name, tuple(intents))}")
     blocks = []
     for name, intent in intents.items():
-        fields = intent.mapping(f"intent {name!r}", ("data", "strictness", "urgent", "reply_position"))
+        fields = intent.mapping(f"intent {name!r}", _INTENT_KEYS)
         if not (data := fields.get("data", _NOTHING).items("'data'")):
             raise Mistake(intent.line, f"intent {name!r} needs 'data', a list of blocks that hold 'sentences'")
         own_replies = replies.get(name, _NOTHING).mapping(f"the responses of {name!r}, such as 'default: ...',")
         own = (_block(name, block, scope, own_replies, _strictness(fields, strictness)) for block in data)
-        blocks += [replace(block, is_urgent=_is_urgent(fields), reply_position=_position(fields)) for block in own]
+        blocks += [replace(block, line=intent.line, **_manner(fields)) for block in own]
     spoken = top.get("spoken_forms", _NOTHING).mapping("'spoken_forms'")
     return Definition(
-        language=_language(top),
+        language=language_code(top["language"].text("'language'"), top["language"].line) if "language" in top else "",
         blocks=tuple(blocks),
         skip_words=_texts(top.get("skip_words", _NOTHING), "'skip_words'"),
         spoken_forms={name: _texts(forms, f"the spoken form of {name!r}") for name, forms in spoken.items()},
@@ -61,31 +68,31 @@ def _texts(value: Value, what: str) -> tuple[str, ...]:
     return tuple(item.text(what) for item in value.items(what))
 
 
-def _language(top: _Fields) -> str:
-    if "language" not in top:
-        return "en"
-    text = top["language"].text("'language'")
-    if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", text.strip().lower())):
-        raise Mistake(top["language"].line, f"'language' must be a code such as en or de-CH, not {text!r}")
-    return match[1]
-
-
 def _strictness(fields: _Fields, inherited: float) -> float:
-    if "strictness" not in fields:
-        return inherited
-    text = fields["strictness"].text("'strictness'").lower()
-    if text in STRICTNESS:
-        return STRICTNESS[text]
-    if not re.fullmatch(r"0?\.\d+|0", text):
-        cause = f"'strictness' must be low, medium, high or a number from 0 to below 1, not {text!r}"
-        raise Mistake(fields["strictness"].line, cause)
-    return float(text)
+    value = fields.get("strictness")
+    return strictness_of(value.text("'strictness'"), value.line) if value else inherited
 
 
-def _is_urgent(fields: _Fields) -> bool:
-    if (text := fields.get("urgent", _NOTHING).text("'urgent'").lower()) not in ("true", "yes", "false", "no", ""):
-        raise Mistake(fields["urgent"].line, f"'urgent' must be true or false, not {text!r}")
-    return text in ("true", "yes")
+def _manner(fields: _Fields) -> dict[str, Any]:
+    """What holds for every block of an intent."""
+    confirm = fields.get("confirm", _NOTHING).text("'confirm'")
+    asks = fields.get("ask", _NOTHING).mapping("'ask', with a question for each slot,")
+    for slot, question in asks.items():
+        if not question.text("a question").strip():
+            raise Mistake(question.line, f"the question for {slot!r} is empty")
+    return {
+        "is_urgent": _is_set(fields, "urgent"),
+        "reply_position": _position(fields),
+        "confirm": _BOOLEANS.get(confirm.lower(), confirm),
+        "asks": {slot: question.content for slot, question in asks.items()},
+        "dictation": _choice(fields, "dictation", ("start", "note", "stop")),
+    }
+
+
+def _is_set(fields: _Fields, key: str) -> bool:
+    if (text := fields.get(key, _NOTHING).text(repr(key)).lower()) not in _BOOLEANS:
+        raise Mistake(fields[key].line, f"{key!r} must be true or false, not {text!r}")
+    return _BOOLEANS[text]
 
 
 def _position(fields: _Fields) -> Position | None:
@@ -131,16 +138,19 @@ def _scope(fields: _Fields, outer: Scope) -> Scope:
     return Scope(ChainMap(own_rules, dict(outer.rules)), ChainMap(own_lists, dict(outer.lists)))
 
 
-def _list(name: str, value: Value) -> ValueList | NumberRange:
-    fields = value.mapping(f"list {name!r}, with 'values' or 'range',", ("values", "range", "wildcard"))
+def _list(name: str, value: Value) -> Values:
+    fields = value.mapping(f"list {name!r}, with 'values' or 'range',", ("values", "range", "wildcard", "scene"))
     if "range" in fields and "values" in fields:
         raise Mistake(value.line, f"list {name!r} has both 'values' and 'range'")
     if "range" in fields:
         return _range(fields["range"])
-    if "wildcard" in fields and "values" not in fields:
-        raise Mistake(fields["wildcard"].line, f"list {name!r} is a wildcard, and free text is not supported")
+    if "values" not in fields and _is_set(fields, "wildcard"):
+        return FreeText()
+    kind = fields.get("scene", _NOTHING).text("'scene'")
+    scene = {True: "", False: None, None: kind}[_BOOLEANS.get(kind.lower())]
     values = []
     for item in fields.get("values", _NOTHING).items("'values'"):
+        may_pause()
         if isinstance(item.content, str):
             is_number = type(item.data()) in (int, float) and str(item.data()) == item.content  # 1.10 is a name
             values.append((plain_template(item.content, item.line), item.data() if is_number else item.content))
@@ -150,9 +160,9 @@ def _list(name: str, value: Value) -> ValueList | NumberRange:
             raise Mistake(item.line, "a list value needs 'in', the words to say")
         said = pair["in"].text("'in'")
         values.append((parse_template(said, pair["in"].line), pair["out"].data() if "out" in pair else said))
-    if not values:
+    if not values and scene is None:
         raise Mistake(value.line, f"list {name!r} has no values")
-    return ValueList(tuple(values))
+    return ValueList(tuple(values), scene)
 
 
 def _range(value: Value) -> NumberRange:

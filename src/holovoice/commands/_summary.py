@@ -1,11 +1,14 @@
 """A few sentences that between them use a vocabulary's words, for a recogniser to read before it listens."""
 
 from collections import deque
-from collections.abc import Set
+from collections.abc import Sequence, Set
+from itertools import zip_longest
 
 from hassil.expression import Alternative, Expression, Group, ListReference, RuleReference, TextChunk
 
 from holovoice.commands._definition import Definition, Scope, ValueList
+from holovoice.commands._expressions import Repeat
+from holovoice.sync._slicing import may_pause
 
 MAX_CHARACTERS = 600
 # A value that is named gains an edge over one that is not. So a range, or a longer list, has none named.
@@ -24,10 +27,20 @@ def summary(definition: Definition) -> list[str]:
         template = waiting.popleft()
         text = " ".join(_richest(*template, used).split())
         if not _words(text) <= used and sum(map(len, sentences)) + len(text) <= MAX_CHARACTERS:
-            sentences.append(text)
+            sentences.append(text.lower() if text.isupper() and len(text) > 1 else text)  # Whisper would shout too
             used |= _words(text)
             waiting.append(template)
     return sentences
+
+
+def merged(summaries: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """Each in turn adds a sentence, while there is room."""
+    sentences: dict[str, None] = {}
+    room = MAX_CHARACTERS
+    for text in (each for turn in zip_longest(*summaries) for each in turn):
+        if text and text not in sentences and len(text) <= room:
+            sentences[text], room = None, room - len(text)
+    return tuple(sentences)
 
 
 def _words(text: str) -> set[str]:
@@ -35,6 +48,7 @@ def _words(text: str) -> set[str]:
 
 
 def _richest(expression: Expression, scope: Scope, used: Set[str]) -> str:
+    may_pause()
     choices: list[Expression] = []
     match expression:
         case TextChunk():
@@ -46,6 +60,8 @@ def _richest(expression: Expression, scope: Scope, used: Set[str]) -> str:
             for item in expression.items:
                 text += _richest(item, scope, used)
             return text
+        case Repeat():
+            choices = [expression.item]
         case RuleReference():
             choices = [scope.rules[expression.rule_name].expression]
         case ListReference():

@@ -1,5 +1,6 @@
 """Reduce text to the symbols that matter, so that case, spacing and punctuation do not."""
 
+import re
 import unicodedata
 from typing import NamedTuple
 
@@ -59,8 +60,26 @@ def _number_sign(after_digit: bool, separators: str) -> str:
 
 def spelling(text: str) -> str:
     """The text's symbols, with a space only where it parts two digits."""
+    if text.isascii() and (letters := text.replace(" ", "")).isalpha():
+        return letters.lower()
     return written(scan(Context(), text)[1])
 
 
 def written(symbols: list[Symbol]) -> str:
     return "".join(" " * (s.between_digits and s.separated) + s.char for s in symbols)
+
+
+def locate(text: str, first: int, stop: int) -> range:
+    """Where these of a text's symbols stand, with the quotes and brackets that they need."""
+    context, count, start, end = Context(), 0, 0, len(text)
+    for i, char in enumerate(text):
+        context, symbols = scan(context, char)
+        if symbols and count >= stop:
+            end = i
+            break
+        count += len(symbols)
+        start = i + 1 if symbols and count <= first else start
+    inner = re.sub(r"^(?:[\s,:;!?\u3001\u3002]|[-.](?!\d))+", "", text[start:end])
+    start, inner = end - len(inner), inner.rstrip(" ,.:;-\u3001\u3002")
+    is_quoted = inner.count('"') == 2 and inner[0] == inner[-1] == '"'
+    return range(start + is_quoted, start + len(inner) - is_quoted)

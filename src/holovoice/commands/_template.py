@@ -8,6 +8,7 @@ from hassil.parser import DELIM, ParseError
 
 from holovoice.commands._definition import Mistake, Template
 from holovoice.commands._symbols import spelling
+from holovoice.sync._slicing import may_pause
 
 MAX_LENGTH = 20_000
 MAX_NESTING = 20
@@ -22,6 +23,7 @@ def plain_template(text: str, line: int) -> Template:
 
 
 def parse_template(text: str, line: int) -> Template:
+    may_pause()
     plain = plain_template(text := " ".join(text.split()), line)
     if not re.search(r"[][(){}<>|;\\]", text):
         return plain

@@ -2,9 +2,10 @@
 
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._definition import Definition
-from holovoice.commands._lexicon import lexicon
+from holovoice.commands._lexicon import UNSPACED, lexicon
 from holovoice.commands._network import GAP, OWED, Link, Node
 from holovoice.commands._phrases import Phrases
+from holovoice.commands._symbols import locate, spelling
 
 MAX_CHARS = 64
 ALONE = -1  # in place of a block's number
@@ -27,3 +28,13 @@ def add_wake_word(commands: Node, word: str, definition: Definition) -> Node:
         phrases.read(entry, f"{greeting} {word}".strip(), in_list=True).link(said, effect=("wake", None))
     said.links += [Link(commands, border=GAP | OWED), Link(end, effect=("block", ALONE), border=GAP)]
     return entry
+
+
+def after_wake_word(text: str, word: str, language: str) -> str | None:
+    """The rest of a text that begins with the wake word."""
+    for greeting in ("", *lexicon(language).greetings):
+        if (whole := spelling(text)).startswith(opening := spelling(f"{greeting} {word}")):
+            start = locate(text, len(opening), len(whole)).start
+            is_whole_word = language in UNSPACED or not text[start - 1 : start + 1].isalnum() or whole == opening
+            return text[start:] if is_whole_word else None
+    return None

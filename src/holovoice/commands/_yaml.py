@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from holovoice.commands._definition import Mistake
+from holovoice.sync._slicing import may_pause
 
 MAX_DEPTH = 32
 MAX_VALUES = 1_000_000  # counting each use of an alias
@@ -107,6 +108,7 @@ def _syntax_mistake(text: str, error: yaml.MarkedYAMLError) -> Mistake:
 
 
 def _build(event: Any, events: Iterator[Any], anchors: dict[str, Value], depth: int) -> Value:
+    may_pause()
     line = event.start_mark.line + 1
     if isinstance(event, yaml.AliasEvent):
         if event.anchor not in anchors:

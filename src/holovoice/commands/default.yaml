@@ -8,6 +8,9 @@ intents:
   Place:
     data:
       - sentences: ["(place|drop) <thing> [here]"]
+  Put:
+    data:
+      - sentences: ["(put|place|move) <thing> [over] there"]
   Show:
     data:
       - sentences: ["(show [me]|open) the {object}"]
@@ -39,6 +42,7 @@ expansion_rules:
 
 lists:
   object:
+    scene: true  # also whatever a client names in its scene
     values: [cube, sphere, engine, menu, 3D map]
   direction:
     values: [left, right, up, down, closer, away]
@@ -57,6 +61,7 @@ responses:
   intents:
     Select: {default: "Selected."}
     Place: {default: "Placed."}
+    Put: {default: "Done."}
     Show: {default: "Here is the {{ slots.object }}."}
     Hide: {default: "The {{ slots.object }} is hidden."}
     Move: {default: "Moving {{ slots.direction }}."}

@@ -93,19 +93,66 @@ class Client:
         header, self._index = UPLINK.pack(self._index, round(time_us)), self._index + count
         await self._transmit(header + pcm)
 
-    async def send_frame(self, frame: int, *, time_us: int | None = None, work_us: int | None = None) -> None:
-        """Say that this frame's update began, and how long the frame before it kept the CPU busy."""
-        await self._send("frame", frame=frame, time_us=self._time(time_us), work_us=work_us)
+    async def send_frame(
+        self, frame: int, *, time_us: int | None = None, work_us: int | None = None, **aim: Any
+    ) -> None:
+        """Say that this frame's update began, how long the one before kept the CPU busy, and where the wearer aims."""
+        if unknown := aim.keys() - {"gaze", "gaze_point", "gaze_ray", "hand", "hand_point", "hand_ray"}:
+            raise HoloVoiceError(f"a frame has no {', '.join(sorted(unknown))}")
+        await self._send("frame", frame=frame, time_us=self._time(time_us), work_us=work_us, **aim)
+
+    async def vocabulary(
+        self,
+        id: str,
+        *,
+        keywords: Iterable[str] | None = None,
+        document: str | None = None,
+        format: str | None = None,
+        scope: str | None = None,
+        object: str | int | None = None,
+        enabled: bool | None = None,
+        strictness: str | float | None = None,
+    ) -> None:
+        """Add or replace a vocabulary. With only `enabled`, switch it; and with nothing, remove it."""
+        listed = [keywords] if isinstance(keywords, str) else None if keywords is None else list(keywords)
+        manner = {"scope": scope, "object": object, "enabled": enabled, "strictness": strictness}
+        await self._send("vocabulary", id=id, keywords=listed, document=document, format=format, **manner)
+
+    async def scene(
+        self,
+        *,
+        anchors: Iterable[Mapping[str, Any]] = (),
+        objects: Iterable[Mapping[str, Any]] = (),
+        remove: Iterable[str | int] = (),
+        it: str | int | None = None,
+    ) -> None:
+        gone = [remove] if isinstance(remove, str) else list(remove)
+        await self._send(
+            "scene", anchors=list(map(dict, anchors)), objects=list(map(dict, objects)), remove=gone, it=it
+        )
+
+    async def dictate(self, active: bool = True, *, mode: str | None = None, silence_ms: float | None = None) -> None:
+        await self._send("dictation", active=active, mode=mode, silence_ms=silence_ms)
+
+    async def help(self) -> None:
+        """Ask for what can be said, as data."""
+        await self._send("help")
 
     async def send_text(self, text: str) -> None:
         """Have a text treated as if it had been spoken."""
         await self._send("text", text=text)
 
     async def say(
-        self, text: str, *, id: str | int | None = None, replace: bool = False, position: Iterable[float] | None = None
+        self,
+        text: str,
+        *,
+        id: str | int | None = None,
+        replace: bool = False,
+        position: Iterable[float] | None = None,
+        anchor: str | int | None = None,
     ) -> None:
         place = None if position is None else list(map(float, position))
-        await self._send("say", text=text, id=id, replace=replace, position=place)
+        await self._send("say", text=text, id=id, replace=replace, position=place, anchor=anchor)
 
     async def listen(
         self,
@@ -115,9 +162,18 @@ class Client:
         muted: bool | None = None,
         talking: bool | None = None,
         levels: bool | None = None,
+        did_you_mean: bool | None = None,
     ) -> None:
         """Change how the server listens. What is not given stays as it is."""
-        await self._send("listen", mode=mode, wake_word=wake_word, muted=muted, talking=talking, levels=levels)
+        await self._send(
+            "listen",
+            mode=mode,
+            wake_word=wake_word,
+            muted=muted,
+            talking=talking,
+            levels=levels,
+            did_you_mean=did_you_mean,
+        )
 
     async def hush(self) -> None:
         await self._send("hush")
@@ -149,7 +205,7 @@ class Client:
 
     async def _send(self, kind: str, **fields: object) -> None:
         message = {"type": kind} | {name: value for name, value in fields.items() if value is not None}
-        await self._transmit(json.dumps(message, default=int))  # NumPy's integers
+        await self._transmit(json.dumps(message, default=lambda value: value.tolist()))  # NumPy's types
 
     async def _transmit(self, data: str | bytes) -> None:
         if not self._reader:

@@ -27,6 +27,7 @@ from holovoice.holo_bridge._protocol import (
     Outgoing,
     Playing,
     Refusal,
+    Request,
     Say,
     Text,
     Welcome,
@@ -37,6 +38,7 @@ from holovoice.runtime._events import Error, Event
 from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._journal import Passed
 from holovoice.runtime._live import LiveSession
+from holovoice.runtime._requests import AskHelp, ChangeScene, ChangeVocabulary, Dictate
 from holovoice.trace._events import now_us
 
 QUIET_S = 15
@@ -125,6 +127,7 @@ class Connection:
         match message := protocol.decode_json(data):
             case Frame(frame, time_us, work_us):
                 self._live.note_frame(frame, round(time_us), _whole(work_us), arrived, round_trip_us)
+                self._live.session.aim(message.aimed)
             case Clock(request, time_us, received_us):
                 if (sent := self._clock_requests.pop(request, None)) is not None:
                     received_us = time_us if received_us is None else received_us
@@ -133,10 +136,19 @@ class Connection:
                 self._tracer.note_applied(utterance, _whole(received_us), round(time_us), frame)
             case Playing(reply, time_us, received_us):
                 self._tracer.note_playing(reply, _whole(received_us), round(time_us))
+            case ChangeVocabulary():  # these two are slowed, never refused: a client could not go on without one
+                await self._live.catch_up()
+                with self._live.step() as session:
+                    session.change_vocabulary(message)
+            case ChangeScene():
+                with self._live.step() as session:
+                    session.change_scene(message, time.perf_counter())
+                await self._live.catch_up()
             case _:
+                await self._live.catch_up()
                 self._obey(message)
 
-    def _obey(self, request: Hello | Say | Hush | Text | Listen | Marker) -> None:
+    def _obey(self, request: Hello | Request) -> None:
         if not self._requests.take(time.perf_counter()):
             raise Refusal("rate_limited", f"more than {LIMITS.requests_per_second} requests a second; this is ignored")
         if isinstance(request, Hello):
@@ -147,9 +159,9 @@ class Connection:
             match request:
                 case Say():
                     cuts_in, position = bool(request.replace), request.position
-                    session.replies.say(request.text, id=request.id, replace=cuts_in, position=position)
+                    session.say(request.text, request.id, cuts_in=cuts_in, position=position, anchor=request.anchor)
                 case Hush():
-                    session.replies.hush()
+                    session.hush()
                 case Text():
                     session.read(request.text)
                 case Listen():
@@ -157,6 +169,10 @@ class Connection:
                         session.listen(request)
                     except HoloVoiceError as error:
                         session.emit(Error("bad_message", str(error)))
+                case Dictate():
+                    session.dictate(request)
+                case AskHelp():
+                    session.list_examples()
                 case Marker():
                     self._tracer.note_marker(request.text, _whole(request.time_us))
 

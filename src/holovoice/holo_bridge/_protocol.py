@@ -12,9 +12,22 @@ from holovoice._position import Position
 from holovoice.audio._format import MAX_CHANNELS, MAX_RATE, MIN_RATE
 from holovoice.audio._geometry import Mics
 from holovoice.audio._profile import Profile
+from holovoice.runtime import _scene, _vocabularies
 from holovoice.runtime._attention import Listen
 from holovoice.runtime._events import Event, ReplyAudio, State
 from holovoice.runtime._replies import MAX_QUEUED, MAX_TEXT_CHARS
+from holovoice.runtime._requests import (
+    LABEL_CHARS,
+    Aim,
+    Aimed,
+    AskHelp,
+    ChangeScene,
+    ChangeVocabulary,
+    Dictate,
+    Id,
+    Label,
+    Ray,
+)
 
 VERSION = 1
 PATH = "/v1"
@@ -22,9 +35,7 @@ PATH = "/v1"
 UPLINK = struct.Struct("<qq")  # the first sample's index, and its capture time
 DOWNLINK = struct.Struct("<II")  # the reply, and the first sample's index in it
 _SAMPLE_BYTES = {"s16le": 2, "f32le": 4}
-_LABEL_CHARS = 256
 
-_Label = Annotated[str, msgspec.Meta(max_length=_LABEL_CHARS)]
 _Number = Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
 _Time = Annotated[float, msgspec.Meta(ge=-(2**63), le=2**63)]  # a browser's is not whole
 
@@ -34,12 +45,17 @@ class Limits(msgspec.Struct, frozen=True):
     json_message_bytes: int = 256 * 1024
     text_chars: int = MAX_TEXT_CHARS
     queued_replies: int = MAX_QUEUED
-    requests_per_second: int = 50  # `say`, `hush`, `text`, `listen` and `marker`; more are refused
+    requests_per_second: int = 50  # `say`, `hush`, `text`, `listen`, `marker`, `dictation` and `help`; more are refused
     request_burst: int = 200
     messages_per_second: int = 2000  # all messages; more are slowed
     unread_bytes: int = 4 * 1024 * 1024  # of events that the client has not read, before it is dropped
     clients: int = 64
-    label_chars: int = _LABEL_CHARS  # of a label or a marker
+    label_chars: int = LABEL_CHARS  # of a label, a marker, an id or a name
+    vocabularies: int = _vocabularies.MAX_VOCABULARIES
+    vocabulary_chars: int = _vocabularies.MAX_CHARS
+    scene_things: int = _scene.MAX_THINGS
+    scene_name_chars: int = _scene.MAX_NAME_CHARS
+    scene_context_chars: int = _scene.MAX_CONTEXT_CHARS
 
 
 LIMITS = Limits()
@@ -71,7 +87,7 @@ class Hello(_Message, frozen=True, tag="hello"):
     frame_rate: Annotated[float, msgspec.Meta(ge=1, le=1000)] | None = None
     token: str | None = None
     local_renderer: bool | None = None
-    label: _Label | None = None
+    label: Label | None = None
     clock_sync: bool | None = None
     profile: Profile | None = None
     listen: Listen | None = None
@@ -81,6 +97,22 @@ class Frame(_Message, frozen=True, tag="frame"):
     frame: _Number
     time_us: _Time
     work_us: Annotated[float, msgspec.Meta(ge=0, le=2**53)] | None = None
+    gaze: Id | None = None
+    gaze_point: Position | None = None
+    gaze_ray: Ray | None = None
+    hand: Id | None = None
+    hand_point: Position | None = None
+    hand_ray: Ray | None = None
+
+    @property
+    def aimed(self) -> Aimed:
+        gaze = _aim(self.gaze, self.gaze_point, self.gaze_ray)
+        return Aimed(round(self.time_us), gaze, _aim(self.hand, self.hand_point, self.hand_ray))
+
+
+def _aim(id: Id | None, point: Position | None, ray: Ray | None) -> Aim | None:
+    id = None if id == "" else id
+    return None if id is None and not point and not ray else Aim(id, point, ray)
 
 
 class Clock(_Message, frozen=True, tag="clock"):
@@ -103,7 +135,7 @@ class Playing(_Message, frozen=True, tag="playing"):
 
 
 class Marker(_Message, frozen=True, tag="marker"):
-    text: _Label
+    text: Label
     time_us: _Time | None = None
 
 
@@ -112,6 +144,7 @@ class Say(_Message, frozen=True, tag="say"):
     id: Annotated[str, msgspec.Meta(max_length=256)] | int | None = None
     replace: bool | None = None
     position: Position | None = None
+    anchor: Id | None = None
 
 
 class Hush(_Message, frozen=True, tag="hush"):
@@ -150,7 +183,8 @@ class _Envelope(msgspec.Struct):
     protocol: msgspec.Raw = msgspec.Raw(b"1")
 
 
-Message = Hello | Frame | Say | Hush | Text | Listen | Clock | Applied | Playing | Marker
+Request = Say | Hush | Text | Listen | Marker | Dictate | AskHelp
+Message = Hello | Frame | Request | ChangeVocabulary | ChangeScene | Clock | Applied | Playing
 Outgoing = Event | Welcome | ClockRequest
 _TYPES: dict[str, type[Message]] = {kind.__struct_config__.tag: kind for kind in get_args(Message)}
 

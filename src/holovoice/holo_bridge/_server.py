@@ -11,6 +11,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
 from holovoice._errors import HoloVoiceError
+from holovoice.commands._repertoire import check_wake_word_against
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.holo_bridge._access import check_access, is_loopback
 from holovoice.holo_bridge._address import Address
@@ -127,7 +128,7 @@ class _Door:
                 listening=(hello.listen or Listen()).applied_to(shared.hearing.listening),
             )
             hearing.check(hello.audio.channels)
-            shared.vocabulary.with_wake_word(hearing.listening.wake_word)
+            check_wake_word_against(shared.vocabulary, hearing.listening.wake_word)
         except HoloVoiceError as error:
             raise Refusal("bad_message", str(error)) from None
         return hearing

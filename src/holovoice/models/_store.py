@@ -16,7 +16,7 @@ WHISPER_NAMES = ("tiny", "base", "small", "tiny.en", "base.en", "small.en")
 ENGLISH_WHISPER, MULTILINGUAL_WHISPER = "base.en", "base"
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 
-BUILD_FORMAT = 3  # raised whenever built files change, so that older ones are built again
+BUILD_FORMAT = 4  # raised whenever built files change, so that older ones are built again
 
 _WHISPER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _VOICE_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")

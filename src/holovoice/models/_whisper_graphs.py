@@ -53,6 +53,7 @@ class WhisperGraphs:
         g, spec = Graph(), self._spec
         x = g.input("x", ["n", spec.width])
         mask, bias = g.input("mask", ["n", "all"]), g.input("bias", ["heard"])
+        wanted, attention = g.input("wanted", ["rows"], TensorProto.INT64), []
         for i in range(spec.decoder_layers):
             name = f"decoder.layers.{i}"
             x, keys, values = self._self_attention(g, x, name, str(i), mask)
@@ -62,9 +63,12 @@ class WhisperGraphs:
             (queries,) = self._heads(g, normed, f"{name}.encoder_attn", "q")
             heard_keys = g.input(f"heard_keys{i}", [spec.heads, spec.head_width, "heard"])
             heard_values = g.input(f"heard_values{i}", [spec.heads, "heard", spec.head_width])
-            x = g.op("Add", x, self._attend(g, queries, heard_keys, heard_values, bias, f"{name}.encoder_attn"))
-            x = self._feed_forward(g, x, name)
-        x = self._norm(g, g.op("Gather", x, g.input("wanted", ["rows"], TensorProto.INT64)), "decoder.layer_norm")
+            attended, weights = self._attend(g, queries, heard_keys, heard_values, bias, f"{name}.encoder_attn")
+            x = self._feed_forward(g, g.op("Add", x, attended), name)
+            if i >= spec.decoder_layers // 2:  # the later layers follow the audio in time
+                attention.append(g.op("Gather", weights, wanted, axis=1))
+        g.output("attention", g.op("Concat", *attention, axis=0), ["heads", "rows", "heard"])
+        x = self._norm(g, g.op("Gather", x, wanted), "decoder.layer_norm")
         logits = g.linear(x, self._weight("decoder.embed_tokens.weight").T, None, self._form)
         g.output("log_probabilities", g.op("LogSoftmax", logits), ["rows", "tokens"])
         g.save(path)
@@ -79,7 +83,8 @@ class WhisperGraphs:
         all_values = g.op("Concat", g.input(f"values{suffix}", self._rows("given")), values, axis=0)
         all_keys = g.op("Transpose", g.op("Transpose", all_keys, perm=[1, 0, 2]), perm=[0, 2, 1])
         all_values = g.op("Transpose", all_values, perm=[1, 0, 2])
-        return g.op("Add", x, self._attend(g, queries, all_keys, all_values, bias, f"{layer}.self_attn")), keys, values
+        attended, _ = self._attend(g, queries, all_keys, all_values, bias, f"{layer}.self_attn")
+        return g.op("Add", x, attended), keys, values
 
     def _heads(self, g: Graph, x: str, attention: str, kinds: str) -> list[str]:
         """Project to some of the queries, keys and values in one product, each as (rows, heads, head width)."""
@@ -93,10 +98,10 @@ class WhisperGraphs:
         y = g.op("Reshape", y, integers(0, -1, spec.head_width))
         return g.ops("Split", len(kinds), y, axis=1, num_outputs=len(kinds))
 
-    def _attend(self, g: Graph, queries: str, keys: str, values: str, bias: str, attention: str) -> str:
+    def _attend(self, g: Graph, queries: str, keys: str, values: str, bias: str, attention: str) -> tuple[str, str]:
         scores = g.op("Add", g.op("MatMul", g.op("Transpose", queries, perm=[1, 0, 2]), keys), bias)
-        mixed = g.op("Transpose", g.op("MatMul", g.op("Softmax", scores), values), perm=[1, 0, 2])
-        return self._linear(g, g.op("Reshape", mixed, integers(0, -1)), f"{attention}.out_proj")
+        mixed = g.op("Transpose", g.op("MatMul", weights := g.op("Softmax", scores), values), perm=[1, 0, 2])
+        return self._linear(g, g.op("Reshape", mixed, integers(0, -1)), f"{attention}.out_proj"), weights
 
     def _feed_forward(self, g: Graph, x: str, layer: str) -> str:
         hidden = g.op("Gelu", self._linear(g, self._norm(g, x, f"{layer}.final_layer_norm"), f"{layer}.fc1"))

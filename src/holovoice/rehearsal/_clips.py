@@ -17,6 +17,7 @@ from holovoice._errors import HoloVoiceError
 from holovoice._textfile import read_text
 from holovoice.audio._files import AudioFile
 from holovoice.commands._examples import examples
+from holovoice.commands._repertoire import Repertoire
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime._demo import record
 from holovoice.tts._speech import choose_voice
@@ -63,8 +64,9 @@ def recordings(paths: Sequence[str]) -> Iterator[Source]:
 
 
 def spoken(texts: Sequence[str], vocabulary: Vocabulary) -> Iterator[Source]:
+    repertoire = Repertoire.of(vocabulary)
     for text in texts:
-        match = vocabulary.match(text)
+        match = repertoire.match(text)
         yield Source(text, False, [(match.intent, match.slots)] if match else [])
 
 

@@ -13,6 +13,7 @@ SURE = 0.8  # the confidence needed to commit at the fade, or where the VAD neve
 class Attempt:
     stop: int
     appealed: "Attempt | None" = None
+    may_ask: bool = False
     job: int = 0
     output: Output | None = None
 
@@ -20,8 +21,20 @@ class Attempt:
     def recognition(self) -> Recognition:
         return self.output.value if self.output and not self.output.error else Recognition("")
 
+    @property
+    def rivals(self) -> tuple[Candidate, ...]:
+        """Two commands that are too close to choose between, where it surely was one of them."""
+        best, rival = self.recognition.candidate, self.recognition.rival
+        if not (best and rival and self.may_ask and best.confidence + rival.confidence >= best.match.strictness):
+            return ()
+        return (
+            (best, rival) if all(e.match.intent and e.match.role in ("server", "client") for e in (best, rival)) else ()
+        )
+
     def fires(self, least_confidence: float = 0) -> Candidate | None:
         best = self.recognition.candidate
+        if best and self.rivals and not best.match.is_urgent:
+            return None
         if best and self.appealed and (first := self.appealed.fires()) and first.match.meaning != best.match.meaning:
             least_confidence = max(least_confidence, SURE)  # one of the two models is wrong
         return best if best and best.confidence >= max(least_confidence, best.match.strictness) else None
@@ -44,6 +57,10 @@ def refusal_of(attempt: Attempt) -> Refused:
         return Refused(recognition.heard, "unintelligible", "the recogniser went round in a loop")
     if not recognition.heard or attempt.fires():
         return Refused(recognition.heard, "no_speech", "it did not sound like speech")
+    if rivals := attempt.rivals:
+        return Refused(
+            recognition.heard, "low_confidence", "it was {!r} or {!r}".format(*(e.text for e in rivals)), "", rivals
+        )
     if best:
         detail = f"closest was {best.text!r}, at confidence {best.confidence:.2f} of {best.match.strictness:g} needed"
         return Refused(recognition.heard, "low_confidence", detail)

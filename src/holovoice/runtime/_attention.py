@@ -6,7 +6,7 @@ import msgspec
 
 from holovoice._arrays import samples_in
 from holovoice._errors import HoloVoiceError
-from holovoice.commands._vocabulary import Match
+from holovoice.commands._match import Match
 
 WINDOW = samples_in(5000)
 
@@ -20,6 +20,7 @@ class Listening(msgspec.Struct, frozen=True):
     wake_word: str | None = None
     muted: bool = False
     talking: bool = False  # the button is down
+    did_you_mean: bool = True
     levels: bool = False  # it wants to be told the input level
 
     def __post_init__(self) -> None:
@@ -39,6 +40,7 @@ class Listen(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="type", 
     muted: bool | None = None
     talking: bool | None = None
     levels: bool | None = None
+    did_you_mean: bool | None = None
 
     def applied_to(self, old: Listening) -> Listening:
         """A wake word that comes with no mode is meant to be used."""
@@ -67,4 +69,5 @@ class Attention:
         return self.listening.mode != "wake_word" or at <= self._awake_until
 
     def admits(self, match: Match, onset: int) -> bool:
-        return match.has_wake_word or match.is_urgent or self.is_awake(onset)
+        is_invited = match.role == "answer" or (match.role == "builtin" and match.intent != "help")
+        return match.has_wake_word or match.is_urgent or is_invited or self.is_awake(onset)

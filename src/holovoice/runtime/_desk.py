@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from itertools import count
 
-from holovoice.runtime._jobs import Request
+from holovoice.runtime._job_requests import Request
 from holovoice.sync._orders import Cancel, Submit
 from holovoice.sync._scheduler import Output
 
@@ -14,7 +14,10 @@ _job_numbers = count(1)  # across sessions, since they share a worker
 class Priority(IntEnum):
     RECOGNITION = 0
     REPLY = 1
-    PREPARATION = 2
+    COMPILATION = 2
+    DICTATION = 3
+    PARTIAL = 4
+    PREPARATION = 5
 
 
 class Desk:

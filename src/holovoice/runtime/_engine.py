@@ -5,9 +5,12 @@ import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from holovoice.commands._vocabulary import Vocabulary
+from holovoice.runtime._conversation import Helpers
 from holovoice.runtime._desk import Desk, Priority
 from holovoice.runtime._handlers import Handlers
 from holovoice.runtime._jobs import Capabilities, Setup, prepare
@@ -17,12 +20,16 @@ from holovoice.runtime._session import Shared
 from holovoice.runtime._settings import Settings
 from holovoice.runtime._tape import check_folder
 from holovoice.runtime._tracer import Tracing
+from holovoice.runtime._watch import watch
 from holovoice.sync._orders import Grant, Submit
 from holovoice.sync._priority import keep_pace
 from holovoice.sync._scheduler import Output, Slice
 from holovoice.sync._worker import Worker
 from holovoice.trace._recorder import Recorder
 from holovoice.tts._clauses import clauses
+
+if TYPE_CHECKING:
+    from holovoice.runtime._chat_endpoint import ChatEndpoint
 
 PREPARED_REPLIES = 100
 
@@ -38,6 +45,12 @@ class Engine:
         self.recorder: Recorder | None = None
         self._receivers: dict[int, Callable[[Output], None]] = {}
         self._pacers: list[object] = []
+        self.on_reload: set[Callable[[Vocabulary], None]] = set()
+        self.chat: ChatEndpoint | None = None
+        if settings.chat_url:
+            from holovoice.runtime import _chat_endpoint  # it brings an HTTP client, which is slow to import
+
+            self.chat = _chat_endpoint.ChatEndpoint(settings)
 
     @property
     def capabilities(self) -> Capabilities:
@@ -55,10 +68,20 @@ class Engine:
         self.model = self.settings.model or setup.model
         self.recorder = open_recorder(self.settings.with_values(model=self.model), vocabulary, self.provider)
         self.tracing = Tracing(self.recorder.record, self.settings.trace_words)
-        rate, handled = self.capabilities.reply_rate, self.handlers.by_intent
-        self.shared = Shared(vocabulary, rate, handled, manner=setup.manner, hearing=setup.hearing)
+        helpers = Helpers(self.handlers.by_intent, bool(self.handlers.unmatched), bool(self.chat))
+        rate = self.capabilities.reply_rate
+        self.shared = Shared(vocabulary, rate, helpers, manner=setup.manner, hearing=setup.hearing)
+        self._prepare_replies()
+
+    def reload(self, vocabulary: Vocabulary) -> None:
+        self.shared = replace(self.shared, vocabulary=vocabulary)
+        self._prepare_replies()
+        for tell in list(self.on_reload):
+            tell(vocabulary)
+
+    def _prepare_replies(self) -> None:
         desk = Desk()
-        replies = vocabulary.likely_replies(PREPARED_REPLIES)
+        replies = self.shared.vocabulary.likely_replies(PREPARED_REPLIES)
         for clause in list(dict.fromkeys(each for reply in replies for each in clauses(reply)))[:PREPARED_REPLIES]:
             Synthesis(clause, desk, self.shared.speech, Priority.PREPARATION)
         self.dispatch(desk, desk.deliver)
@@ -98,11 +121,17 @@ async def running_engine(settings: Settings, vocabulary: Vocabulary, handlers: H
         check_folder(Path(settings.record).expanduser())
     keep_pace()
     engine = Engine(settings, handlers)
+    watcher = None
     try:
         await engine.start(vocabulary)
+        watcher = asyncio.create_task(watch(vocabulary, engine.reload)) if settings.watch else None
         yield engine
     finally:
+        if watcher:
+            watcher.cancel()
         try:
+            if engine.chat:
+                await engine.chat.close()
             await engine.worker.stop()
         finally:
             if engine.recorder:

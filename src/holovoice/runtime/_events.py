@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from holovoice._position import Position
+from holovoice.runtime._requests import Id, Ray
 
 
 class _Event(msgspec.Struct, frozen=True, kw_only=True, tag_field="type", omit_defaults=True):
@@ -14,6 +15,17 @@ class _Event(msgspec.Struct, frozen=True, kw_only=True, tag_field="type", omit_d
 class Speech(_Event, frozen=True, tag="speech"):
     utterance: int
     active: bool
+
+
+class Pointer(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What one pointing word of a command stood for."""
+
+    word: str
+    source: str  # gaze, hand, memory or none
+    object: Id | None = None
+    point: Position | None = None
+    ray: Ray | None = None
+    time_us: int | None = None
 
 
 class Command(_Event, frozen=True, kw_only=True, tag="command"):
@@ -29,6 +41,8 @@ class Command(_Event, frozen=True, kw_only=True, tag="command"):
     start_us: int
     end_us: int
     direction: dict[str, float] | None = None
+    target: Id | None = None
+    pointers: tuple[Pointer, ...] = ()
 
 
 class Rejected(_Event, frozen=True, kw_only=True, tag="rejected"):
@@ -38,6 +52,62 @@ class Rejected(_Event, frozen=True, kw_only=True, tag="rejected"):
     text: str
     reason: str
     detail: str
+    answered: bool = False  # a question, a handler or the chat endpoint took it up
+
+
+class Transcript(_Event, frozen=True, tag="transcript"):
+    utterance: int
+    text: str
+    final: bool
+    start_us: int
+    end_us: int
+
+
+class DictationState(_Event, frozen=True, tag="dictation"):
+    active: bool
+    mode: str
+    reason: str | None = None
+
+
+class Choice(msgspec.Struct, frozen=True):
+    vocabulary: str
+    intent: str
+    slots: dict[str, Any]
+    text: str
+
+
+class Question(_Event, frozen=True, tag="question"):
+    utterance: int
+    kind: str
+    text: str
+    choices: tuple[Choice, ...]
+    slot: str | None = None
+
+
+class QuestionEnd(_Event, frozen=True, tag="question_end"):
+    utterance: int
+    reason: str
+
+
+class Offer(msgspec.Struct, frozen=True):
+    vocabulary: str
+    intent: str
+    example: str
+
+
+class Help(_Event, frozen=True, tag="help"):
+    commands: tuple[Offer, ...]
+    total: int
+    utterance: int | None = None
+
+
+class VocabularyReady(_Event, frozen=True, tag="vocabulary_ready"):
+    id: str
+
+
+class AnchorGone(_Event, frozen=True, tag="anchor_gone"):
+    id: Id
+    reason: str
 
 
 class ReplyStart(_Event, frozen=True, tag="reply_start"):
@@ -79,6 +149,10 @@ class Level(_Event, frozen=True, tag="level"):
 class Error(_Event, frozen=True, tag="error"):
     code: str
     message: str
+    id: str | None = None  # of the vocabulary that was refused
 
 
-Event = Speech | Command | Rejected | ReplyStart | ReplyAudio | ReplyEnd | State | Level | Error
+_OfWords = (
+    Command | Rejected | Transcript | DictationState | Question | QuestionEnd | Help | VocabularyReady | AnchorGone
+)
+Event = _OfWords | Speech | ReplyStart | ReplyAudio | ReplyEnd | State | Level | Error

@@ -4,14 +4,18 @@ import asyncio
 import inspect
 import logging
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import Future
 from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
 
 from holovoice._errors import HoloVoiceError
 from holovoice._position import as_position
 from holovoice.runtime._events import Command, Error
+from holovoice.runtime._requests import Id
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,35 @@ class Reply:
             raise HoloVoiceError(str(error)) from None
 
 
+@dataclass(frozen=True)
+class Unmatched:
+    """Speech that was meant for the assistant, and fired no command."""
+
+    session: str
+    utterance: int
+    text: str
+    reason: str
+    target: Id | None = None
+
+
+@dataclass(frozen=True)
+class Intent:
+    """What a handler makes of unmatched speech: one of the vocabulary's intents."""
+
+    name: str
+    slots: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        try:
+            object.__setattr__(self, "slots", msgspec.json.decode(msgspec.json.encode(self.slots), type=dict))
+        except (TypeError, ValueError, msgspec.MsgspecError) as error:
+            raise HoloVoiceError(f"an intent's slots must be a dict of what JSON can hold: {error}") from None
+
+
 Answer = str | Reply | None
 Handler = Callable[[Command], Answer | Awaitable[Answer]]
-Outcome = Answer | Error
+UnmatchedHandler = Callable[[Unmatched], Answer | Intent | Awaitable[Answer | Intent]]
+Outcome = Answer | Intent | Error
 
 MAX_RUNNING = 64
 
@@ -44,11 +74,12 @@ class Handlers:
 
     def __init__(self) -> None:
         self.by_intent: dict[str, Handler] = {}
+        self.unmatched: UnmatchedHandler | None = None
         self._room = threading.Semaphore(MAX_RUNNING)
         self._lock = threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
 
-    def start(self, command: Command) -> Future[Outcome]:
+    def start(self, command: Command | Unmatched) -> Future[Outcome]:
         outcome: Future[Outcome] = Future()
         outcome.set_running_or_notify_cancel()  # a client that leaves does not undo its command
         if self._room.acquire(blocking=False):
@@ -57,17 +88,19 @@ class Handlers:
             outcome.set_result(Error("handler_failed", f"{MAX_RUNNING} handlers are still running"))
         return outcome
 
-    def _run(self, command: Command, outcome: Future[Outcome]) -> None:
+    def _run(self, command: Command | Unmatched, outcome: Future[Outcome]) -> None:
+        name = command.intent if isinstance(command, Command) else "unmatched speech"
         try:
-            reply = self.by_intent[command.intent](command)
+            handler: Any = self.by_intent[name] if isinstance(command, Command) else self.unmatched
+            reply = handler(command)
             if inspect.isawaitable(reply):
                 reply = asyncio.run_coroutine_threadsafe(_guarded(reply), self._own_loop()).result()
-            if not isinstance(reply, Answer):
+            if not isinstance(reply, Answer if isinstance(command, Command) else Answer | Intent):
                 raise TypeError(f"a handler returns the reply as str or Reply, or None, not {type(reply).__name__}")
         except BaseException as error:
-            log.exception("The handler for %s failed", command.intent)
+            log.exception("The handler for %s failed", name)
             # Its message stays in the log: it may hold what a client should not see.
-            outcome.set_result(Error("handler_failed", f"{command.intent}'s handler raised {type(error).__name__}"))
+            outcome.set_result(Error("handler_failed", f"{name}'s handler raised {type(error).__name__}"))
         else:
             outcome.set_result(reply)
         finally:
@@ -81,7 +114,7 @@ class Handlers:
             return self._loop
 
 
-async def _guarded(reply: Awaitable[Answer]) -> Answer:
+async def _guarded(reply: Awaitable[Outcome]) -> Outcome:
     try:
         return await reply
     except (SystemExit, KeyboardInterrupt) as error:  # these would stop the loop that other handlers need

@@ -7,6 +7,7 @@ import msgspec
 from holovoice._errors import HoloVoiceError
 from holovoice.audio._geometry import Mics, read_mics
 from holovoice.audio._profile import Profile, read_profile
+from holovoice.commands._repertoire import check_wake_word_against
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime._attention import Listen, Listening
 from holovoice.runtime._settings import Settings
@@ -32,11 +33,11 @@ class Hearing(msgspec.Struct, frozen=True):
 
 
 def load_hearing(settings: Settings, vocabulary: Vocabulary) -> Hearing:
-    vocabulary.with_wake_word(settings.wake_word)
+    check_wake_word_against(vocabulary, settings.wake_word)
     return Hearing(
         mics=read_mics(Path(settings.mics).expanduser()) if settings.mics else (),
         profile=read_profile(Path(settings.profile).expanduser()) if settings.profile else None,
-        listening=Listen(settings.mode, settings.wake_word).applied_to(Listening()),
+        listening=Listen(settings.mode, settings.wake_word, did_you_mean=settings.did_you_mean).applied_to(Listening()),
         cancels_echo=not settings.headphones,
         barge_in=settings.barge_in,
     )

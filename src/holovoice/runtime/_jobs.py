@@ -1,47 +1,48 @@
-"""The inference that a session can ask for, and the models that do it."""
+"""The models that do a session's jobs, and how they are made ready."""
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
+
+import numpy as np
 
 from holovoice._arrays import Floats
 from holovoice._errors import HoloVoiceError
 from holovoice.asr._recognizer import Recognition, Recognizer, check_language
 from holovoice.asr._whisper import Whisper
 from holovoice.audio._beamformer import Take, fuse
+from holovoice.audio._geometry import Place
+from holovoice.commands._repertoire import Example, Selection
+from holovoice.commands._shelf import Shelf
 from holovoice.commands._vocabulary import Source, Vocabulary
 from holovoice.models._babble import babble
 from holovoice.models._runtime import CPU
 from holovoice.models._store import MULTILINGUAL_WHISPER, Model, default_whisper, whisper_model
 from holovoice.models._whisper_spec import read_spec
 from holovoice.runtime._hearing import Hearing, load_hearing
+from holovoice.runtime._job_requests import (
+    Compile,
+    ListExamples,
+    Prepare,
+    Read,
+    Recognize,
+    Release,
+    Request,
+    Speak,
+    Transcribe,
+)
 from holovoice.runtime._placement import Placement, check_provider, place
 from holovoice.runtime._settings import Settings
 from holovoice.sync._scheduler import Job, Sliced, finish
+from holovoice.sync._slicing import in_slices
 from holovoice.trace._stages import Stage
 from holovoice.tts._piper import PiperVoice
 from holovoice.tts._speech import VoiceChoice, choose_voice, speak_clause
 
-REMEMBERED_WAKE_WORDS = 16
+LIKELY_REPLIES = 20  # of a client's vocabulary
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Recognize:
-    audio: Floats | Take
-    is_appeal: bool = False  # to the second model
-    wake_word: str | None = None
-
-
-@dataclass(frozen=True)
-class Speak:
-    clause: str
-
-
-Request = Recognize | Speak
 
 
 @dataclass(frozen=True)
@@ -121,10 +122,10 @@ class Models:
             self._recognizers = [Recognizer(Whisper(setup.whisper_folder, setup.threads, encoder, decoder))]
             if setup.second_folder:
                 self._recognizers.append(Recognizer(Whisper(setup.second_folder, setup.threads)))
-            self._vocabulary = Vocabulary(setup.vocabulary)
-            self._woken = lru_cache(REMEMBERED_WAKE_WORDS)(self._vocabulary.with_wake_word)
+            self._shelf = Shelf()
+            usual = Selection((setup.vocabulary,), wake_word=setup.hearing.listening.wake_word)
             for recognizer in self._recognizers:
-                finish(recognizer.recognize(babble(), self._woken(setup.hearing.listening.wake_word)))
+                finish(recognizer.recognize(babble(), finish(self._shelf.repertoire("", usual))))
             self._recognizers[0].whisper.warm_buckets()
         self._voice = opening.result()
 
@@ -135,17 +136,57 @@ class Models:
         return Capabilities(providers, self._voice.rate if self._voice else 0)
 
     def start(self, request: Request) -> Job:
-        if isinstance(request, Recognize):
-            return self._recognize(request)
-        assert self._voice
-        return speak_clause(self._voice, request.clause)
+        match request:
+            case Recognize():
+                return self._recognize(request)
+            case Transcribe():
+                return transcribe_excerpt(self._recognizers[0], request)
+            case Speak():
+                assert self._voice
+                return speak_clause(self._voice, request.clause)
+            case Compile():
+                return self._compile(request)
+            case Read():
+                return self._read(request)
+            case ListExamples():
+                return self._list_examples(request)
+        return self._stock(request)
 
     def _recognize(self, request: Recognize) -> Sliced[Recognition]:
-        if isinstance(request.audio, Take):
-            yield Stage.BEAMFORMER
-            audio, place = yield from fuse(request.audio)
-        else:
-            audio, place = request.audio, None
-        found = yield from self._recognizers[request.is_appeal].recognize(audio, self._woken(request.wake_word))
+        repertoire = yield from self._shelf.repertoire(request.owner, request.selection)
+        audio, place = yield from _fused(request.audio)
+        recognizer = self._recognizers[request.is_appeal]
+        found = yield from recognizer.recognize(audio, repertoire, times_words=request.times_words)
         direction = place and {"azimuth_deg": place.azimuth_deg, "elevation_deg": place.elevation_deg}
         return replace(found, direction=direction or None)
+
+    def _compile(self, request: Compile) -> Sliced[list[str]]:
+        self._shelf.keep_only(request.owner, request.kept)
+        return (yield from self._shelf.vocabulary(request.owner, request.source)).likely_replies(LIKELY_REPLIES)
+
+    def _read(self, request: Read) -> Sliced[Recognition]:
+        repertoire = yield from self._shelf.repertoire(request.owner, request.selection)
+        return Recognition(request.text, typed=(yield from in_slices(lambda: repertoire.match(request.text))))
+
+    def _list_examples(self, request: ListExamples) -> Sliced[list[Example]]:
+        repertoire = yield from self._shelf.repertoire(request.owner, request.selection)
+        return (yield from in_slices(lambda: repertoire.examples))
+
+    def _stock(self, request: Prepare | Release) -> Sliced[None]:
+        if isinstance(request, Release):
+            self._shelf.release(request.owner)
+            return
+        self._shelf.keep_only(request.owner, request.kept)
+        yield from self._recognizers[0].primer((yield from self._shelf.repertoire(request.owner, request.selection)))
+
+
+def transcribe_excerpt(recognizer: Recognizer, request: Transcribe) -> Sliced[str]:
+    audio = np.trim_zeros((yield from _fused(request.audio))[0], "b")
+    return (yield from recognizer.transcribe(audio, request.language)) if len(audio) else ""
+
+
+def _fused(audio: Floats | Take) -> Sliced[tuple[Floats, Place | None]]:
+    if not isinstance(audio, Take):
+        return audio, None
+    yield Stage.BEAMFORMER
+    return (yield from fuse(audio))

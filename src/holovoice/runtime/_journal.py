@@ -9,6 +9,7 @@ from holovoice.audio._format import MAX_CHANNELS, MAX_RATE, MIN_RATE
 from holovoice.runtime._attention import Listen
 from holovoice.runtime._events import Event
 from holovoice.runtime._hearing import Hearing
+from holovoice.runtime._requests import Aimed, AskHelp, ChangeScene, ChangeVocabulary, Dictate
 
 FORMAT = 1
 MESSAGES, MICROPHONE, REPLIES, VOCABULARY = "messages.jsonl", "microphone.wav", "replies.wav", "vocabulary"
@@ -54,6 +55,12 @@ class Typed(_Entry, frozen=True, tag="text"):
     text: str
 
 
+class Reloaded(_Entry, frozen=True, tag="reloaded"):
+    """The server's vocabulary was changed to this."""
+
+    text: str
+
+
 class Passed(_Entry, frozen=True, tag="message"):
     """For people to read. It plays no part in a replay."""
 
@@ -61,7 +68,20 @@ class Passed(_Entry, frozen=True, tag="message"):
     message: Any
 
 
-Entry = Heard | Played | Cut | Typed | Listen | Passed
+Entry = (
+    Heard
+    | Played
+    | Cut
+    | Typed
+    | Listen
+    | Reloaded
+    | Passed
+    | Aimed
+    | AskHelp
+    | ChangeScene
+    | ChangeVocabulary
+    | Dictate
+)
 
 
 class Journal:

@@ -1,6 +1,7 @@
 """Drive a session in real time, on an event loop, with the worker doing its jobs."""
 
 import asyncio
+import logging
 import secrets
 import time
 from collections.abc import Callable, Iterator
@@ -9,8 +10,11 @@ from dataclasses import replace
 from functools import partial
 
 from holovoice._arrays import Floats
+from holovoice._errors import HoloVoiceError
+from holovoice.commands._vocabulary import Vocabulary
+from holovoice.runtime._calls import ChatCall
 from holovoice.runtime._engine import Engine
-from holovoice.runtime._events import Command, Event
+from holovoice.runtime._events import Error, Event
 from holovoice.runtime._handlers import Outcome
 from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._journal import Journal
@@ -27,6 +31,8 @@ from holovoice.trace._events import now_us
 from holovoice.trace._turn import FrameGrid
 
 PIECE_S = 0.1  # of audio analysed before other sessions and ticks get a turn
+
+log = logging.getLogger(__name__)
 
 
 class LiveSession:
@@ -58,12 +64,18 @@ class LiveSession:
         self._is_open = True
         self._loop = asyncio.get_running_loop()
         self._metronome = Metronome(self.clock, lambda due_ns: self._loop.call_soon_threadsafe(self._tick, due_ns))
+        self._chats: dict[int, asyncio.Task[None]] = {}  # by ticket
+        self._expiry: tuple[float, asyncio.TimerHandle] | None = None
+        engine.on_reload.add(self._reload)
         self._dispatch()
 
     def close(self) -> None:
         self._is_open = False
         self._metronome.stop()
-        self.session.desk.cancel_all()
+        self._engine.on_reload.discard(self._reload)
+        for task in self._chats.values():
+            task.cancel()
+        self.session.close()
         self._dispatch()
         self._engine.leave(self)
         self.tracer.settle(is_speaking=False, is_closing=True)
@@ -79,11 +91,14 @@ class LiveSession:
         for first in range(0, len(samples), size):
             if first:
                 await asyncio.sleep(0)
-            while self.session.is_behind:
-                self._progress.clear()
-                await self._progress.wait()
+            await self.catch_up()
             with self.step(packet) as session:
                 session.hear(samples[first : first + size], index + first, time_us + round(first * 1e6 / rate))
+
+    async def catch_up(self) -> None:
+        while self.session.is_behind:
+            self._progress.clear()
+            await self._progress.wait()
 
     def note_frame(self, frame: int, time_us: int, work_us: int | None, arrived_us: int, round_trip_us: int) -> None:
         self.clock.report(frame, time_us, arrived_us * 1000, round_trip_us * 1000)
@@ -106,6 +121,21 @@ class LiveSession:
         self._engine.dispatch(self.session.desk, self._receive)
         if self._is_open:
             self._metronome.want(bool(self._budget) or self.session.needs_ticks or self.tracer.has_open_turns)
+        deadline_s = self.session.deadline_s if self._is_open else None
+        if deadline_s != (self._expiry and self._expiry[0]):
+            if self._expiry:
+                self._expiry[1].cancel()
+            wait_s = (deadline_s or 0) - time.perf_counter()
+            self._expiry = None if deadline_s is None else (deadline_s, self._loop.call_later(wait_s, self._expire))
+
+    def _expire(self) -> None:
+        self._expiry = None
+        with self.step() as session:
+            session.expire(time.perf_counter())
+
+    def _reload(self, vocabulary: Vocabulary) -> None:
+        with self.step() as session:
+            session.reload(vocabulary)
 
     def _receive(self, output: Output) -> None:
         with self.step(output_of=output.job) as session:
@@ -125,12 +155,9 @@ class LiveSession:
             self._on_events(events)
         self.tracer.end_tick(events, grid, budget_us)
         self._dispatch()
-        for event in events:
-            if not self._is_remote:
-                self.tracer.sent(event)
-            if isinstance(event, Command) and event.intent in self._engine.handlers.by_intent:
-                outcome = asyncio.wrap_future(self._engine.handlers.start(event))
-                outcome.add_done_callback(partial(self._answer, event))
+        for event in () if self._is_remote else events:
+            self.tracer.sent(event)
+        self._make_calls()
         if self.tracer.has_open_turns:
             self._loop.call_soon(self._settle)  # after the socket's writer has had its turn
 
@@ -146,7 +173,29 @@ class LiveSession:
         self._engine.grant(self, Grant(budget_ns, due_ns + MARGIN_NS + period_ns - budget_ns))
         return budget_ns
 
-    def _answer(self, command: Command, outcome: asyncio.Future[Outcome]) -> None:
+    def _make_calls(self) -> None:
+        for ticket, call in self.session.calls.take().items():
+            if isinstance(call, ChatCall):
+                self._chats[ticket] = asyncio.create_task(self._chat(ticket, call))
+            elif call:
+                asyncio.wrap_future(self._engine.handlers.start(call)).add_done_callback(partial(self._answer, ticket))
+            elif chat := self._chats.pop(ticket, None):
+                chat.cancel()
+
+    def _answer(self, ticket: int, outcome: asyncio.Future[Outcome]) -> None:
+        self._deliver(ticket, outcome.result())
+
+    async def _chat(self, ticket: int, call: ChatCall) -> None:
+        assert self._engine.chat
+        try:
+            await self._engine.chat.stream(call, partial(self._deliver, ticket, is_final=False))
+            self._deliver(ticket, None)
+        except HoloVoiceError as error:
+            log.warning("The chat endpoint failed: %s", error)
+            self._deliver(ticket, Error("chat_failed", f"the chat endpoint failed: {error}"))
+        self._chats.pop(ticket, None)
+
+    def _deliver(self, ticket: int, outcome: object, *, is_final: bool = True) -> None:
         if self._is_open:
             with self.step() as session:
-                session.answer(command, outcome.result())
+                session.calls.deliver(ticket, outcome, is_final=is_final)

@@ -22,6 +22,9 @@ class Observer:
     def decided(self, utterance: int, job: int, start_us: int, end_us: int, sample_us: int) -> None:
         """The voice ran from `start_us` to `end_us`, and `job` settled it on reaching this sample."""
 
+    def diverted(self, utterance: int, outcome: str) -> None:
+        """It ends in neither a command nor a rejection, at least for now."""
+
     def answered(self, utterance: int, *, speaks: bool) -> None:
         pass
 

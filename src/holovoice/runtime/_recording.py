@@ -25,7 +25,19 @@ if TYPE_CHECKING:
     from holovoice.trace._otlp import OtlpSink
 
 # Secrets, and what has no bearing on latency.
-_UNRECORDED = ("token", "otlp", "trace", "trace_words", "host", "port", "commands", "source", "record", "wake_word")
+_UNRECORDED: tuple[str, ...] = (
+    "token",
+    "otlp",
+    "trace",
+    "trace_words",
+    "host",
+    "port",
+    "commands",
+    "source",
+    "record",
+    "wake_word",
+)
+_UNRECORDED += ("watch", "chat_url", "chat_model", "chat_key", "chat_timeout", "did_you_mean")
 
 
 def check_sinks(settings: Settings) -> None:

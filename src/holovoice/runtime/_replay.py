@@ -9,14 +9,19 @@ import msgspec
 import numpy as np
 
 from holovoice._arrays import Floats
+from holovoice._errors import HoloVoiceError
 from holovoice.audio._files import AudioFile
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime._attention import Listen
-from holovoice.runtime._events import Command, Event
+from holovoice.runtime._calls import ChatCall
+from holovoice.runtime._conversation import Helpers
+from holovoice.runtime._events import Event
 from holovoice.runtime._handlers import Handlers
 from holovoice.runtime._hearing import Hearing
-from holovoice.runtime._jobs import Models, Request, Setup, Speak
-from holovoice.runtime._journal import Cut, Heard, Played, Typed
+from holovoice.runtime._job_requests import Request, Speak
+from holovoice.runtime._jobs import Models, Setup
+from holovoice.runtime._journal import Cut, Heard, Played, Reloaded, Typed
+from holovoice.runtime._requests import Aimed, AskHelp, ChangeScene, ChangeVocabulary, Dictate
 from holovoice.runtime._session import Session, Shared
 from holovoice.runtime._tape_reader import TapeReader
 from holovoice.sync._frame_clock import DEFAULT_FRAME_RATE
@@ -30,7 +35,7 @@ class Replay:
     def __init__(self, setup: Setup, vocabulary: Vocabulary, handlers: Handlers) -> None:
         self._models, self._handlers = Models(setup), handlers
         rate = self._models.capabilities().reply_rate
-        self.shared = Shared(vocabulary, rate, handlers.by_intent, manner=setup.manner, hearing=setup.hearing)
+        self.shared = Shared(vocabulary, rate, Helpers(handlers.by_intent), manner=setup.manner, hearing=setup.hearing)
 
     def file(self, path: str | os.PathLike[str]) -> Iterator[Event]:
         with AudioFile(path) as audio:
@@ -71,6 +76,18 @@ class Replay:
                     session.listen(entry)
                 case Typed():
                     session.read(entry.text)
+                case Aimed():
+                    session.aim(entry)
+                case ChangeVocabulary():
+                    session.change_vocabulary(entry)
+                case ChangeScene():
+                    session.change_scene(entry, heard_s)
+                case Dictate():
+                    session.dictate(entry)
+                case AskHelp():
+                    session.list_examples()
+                case Reloaded():
+                    session.reload(Vocabulary(replace(self.shared.vocabulary.source, text=entry.text)))
             yield from self.advance(session, pending, int(heard_s * DEFAULT_FRAME_RATE), heard_s)
         for frame in count(int(heard_s * DEFAULT_FRAME_RATE) + 1):
             if session.replies.is_idle and not session.has_events:
@@ -79,15 +96,16 @@ class Replay:
 
     def advance(self, session: Session, pending: dict[int, Request], frame: int, now_s: float) -> Iterator[Event]:
         self._work(session, pending)
-        for event in session.tick(frame, now_s):
-            yield event
-            if isinstance(event, Command) and event.intent in self._handlers.by_intent:
-                session.answer(event, self._handlers.start(event).result())
+        yield from session.tick(frame, now_s)
+        for ticket, call in session.calls.take().items():
+            if call and not isinstance(call, ChatCall):
+                session.calls.deliver(ticket, self._handlers.start(call).result())
 
     def _session(self, hearing: Hearing, change: Listen, rate: int, channels: int) -> Session:
         """The replies that are made here were never played into the recording."""
         hearing = msgspec.structs.replace(hearing, listening=change.applied_to(hearing.listening), cancels_echo=False)
-        return Session("replay", replace(self.shared, hearing=hearing), rate, channels)
+        helpers = Helpers(self._handlers.by_intent, bool(self._handlers.unmatched))
+        return Session("replay", replace(self.shared, hearing=hearing, helpers=helpers), rate, channels)
 
     def _work(self, session: Session, pending: dict[int, Request]) -> None:
         """Recognition runs only once a decision needs it, so speculation that is cancelled costs nothing."""
@@ -106,4 +124,10 @@ class Replay:
                 session.desk.deliver(Output(job, b"".join(parts(self._models.start(request))), is_final=False))
                 session.desk.deliver(Output(job))
             else:
-                session.desk.deliver(Output(job, finish(self._models.start(request))))
+                session.desk.deliver(self._output(job, request))
+
+    def _output(self, job: int, request: Request) -> Output:
+        try:
+            return Output(job, finish(self._models.start(request)))
+        except HoloVoiceError as error:
+            return Output(job, error=error)

@@ -4,17 +4,21 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from msgspec import structs
+
 from holovoice._position import Position
 from holovoice.runtime._desk import Desk, Priority
 from holovoice.runtime._events import Error, Event, ReplyAudio, ReplyEnd, ReplyStart
-from holovoice.runtime._jobs import Speak
+from holovoice.runtime._job_requests import Speak
 from holovoice.runtime._observer import Observer
+from holovoice.runtime._requests import Id
 from holovoice.sync._scheduler import Output
 from holovoice.tts._cache import SpeechCache
 from holovoice.tts._clauses import clauses
 
 MAX_TEXT_CHARS = 4000
 MAX_QUEUED = 64
+MAX_PREPARED = 20
 LEAD_S = 0.25  # of audio sent ahead of playback
 SMALLEST_CHUNK_S = 0.05
 SYNTHESIS_AHEAD_S = 3.0
@@ -45,6 +49,7 @@ class Synthesis:
 class _Reply:
     start: ReplyStart
     unmade: deque[str]
+    anchors: frozenset[Id]
     made: deque[Synthesis] = field(default_factory=deque)
     taken: int = 0  # bytes of the first of `made`
     sent: int = 0  # samples
@@ -61,6 +66,7 @@ class Replies:
         self._observer = observer or Observer()
         self._queue: deque[_Reply] = deque()
         self._count = 0
+        self._prepared: list[Synthesis] = []
         self._expected: Synthesis | None = None
         self._plays_until_s = float("-inf")
 
@@ -95,21 +101,44 @@ class Replies:
         id: str | int | None = None,
         replace: bool = False,
         position: Position | None = None,
+        anchors: frozenset[Id] = frozenset(),
+        joins: bool = False,
     ) -> None:
+        """One that `joins` continues an answer, and shares its place in the queue until it is announced."""
         if len(text) > MAX_TEXT_CHARS:
             self._emit(Error("too_large", f"a reply has {len(text)} characters; the limit is {MAX_TEXT_CHARS}"))
             return
         if replace:
             self._finish(interrupted=True)
+        if joins and self._queue and (last := self._queue[-1]).start.utterance == utterance and not last.is_announced:
+            last.start = structs.replace(last.start, text=f"{last.start.text} {text}")
+            last.unmade += clauses(text) if self._rate else ()
+            return
         if len(self._queue) >= MAX_QUEUED:
             self._emit(Error("queue_full", f"{MAX_QUEUED} replies are waiting already, so this one is not spoken"))
             return
         self._count += 1
         reply = _Reply(
-            ReplyStart(self._count, text, utterance, id, position), deque(clauses(text) if self._rate else ())
+            ReplyStart(self._count, text, utterance, id, position), deque(clauses(text) if self._rate else ()), anchors
         )
         self._queue.insert(0 if replace else len(self._queue), reply)
         self._synthesise()
+
+    def prepare(self, texts: list[str]) -> None:
+        """Synthesise these in spare time, in place of any that still wait for it."""
+        for synthesis in self._prepared if texts else ():
+            synthesis.cancel()
+        if wanted := list(dict.fromkeys(each for text in texts for each in clauses(text)))[
+            : MAX_PREPARED * bool(self._rate)
+        ]:
+            made = (Synthesis(clause, self._desk, self._cache, Priority.PREPARATION) for clause in wanted)
+            self._prepared = [each for each in made if each.job]
+
+    def forget(self, anchor: Id) -> None:
+        playing = self._queue[0] if self._queue else None
+        self._queue = deque(each for each in self._queue if each is playing or anchor not in each.anchors)
+        if playing and anchor in playing.anchors:
+            self._finish(interrupted=True)
 
     def hush(self) -> None:
         while self._queue:

@@ -1,30 +1,35 @@
 """One wearer's conversation. It has no I/O and no clock: its driver brings audio, results and ticks."""
 
-from collections.abc import Container
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
 
 from holovoice._arrays import Floats, samples_in
-from holovoice._position import as_position
+from holovoice._position import Position
 from holovoice.audio._continuity import Continuity
-from holovoice.audio._front_end import FrontEnd
+from holovoice.audio._front_end import HOP, FrontEnd, Hop
 from holovoice.audio._meter import Meter
-from holovoice.commands._vocabulary import Match, Vocabulary
+from holovoice.commands._repertoire import check_wake_word_against
+from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime._attention import Listen
+from holovoice.runtime._conversation import Helpers
 from holovoice.runtime._desk import Desk
-from holovoice.runtime._events import Command, Error, Event, LeftOut, Level, Rejected, Speech, State
+from holovoice.runtime._events import AnchorGone, Command, Event, LeftOut, Level, Speech, State, VocabularyReady
 from holovoice.runtime._excerpts import CONTEXT, Excerpts
-from holovoice.runtime._handlers import Outcome, Reply
 from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._jobs import Manner
-from holovoice.runtime._journal import Heard, Journal, Typed
+from holovoice.runtime._journal import Heard, Journal, Reloaded, Typed
+from holovoice.runtime._line import Line
 from holovoice.runtime._observer import Observer
 from holovoice.runtime._own_voice import OwnVoice
 from holovoice.runtime._replies import Replies
-from holovoice.runtime._steps import Accepted, Began, Changed, Ended, Interjected, Likely, Refused, Step, Tried
-from holovoice.runtime._turns import LONGEST_TURN, Turns
+from holovoice.runtime._requests import Aimed, AskHelp, ChangeScene, ChangeVocabulary, Dictate, Id
+from holovoice.runtime._steps import Accepted, Began, Changed, Ended, Interjected, Likely, Step, Tried
+from holovoice.runtime._turns import LONGEST_TURN, Context, Turns
+from holovoice.runtime._understanding import Understanding
 from holovoice.tts._cache import SpeechCache
 
 # A driver feeds at most a second at once, and not while the session `is_behind`, so the ring never loses speech.
@@ -33,6 +38,8 @@ LONGEST_FILL_S = 1.0
 HISTORY = LONGEST_TURN + CONTEXT + MAX_BACKLOG + samples_in(2400)
 HARMLESS_LOSS_S = 0.04  # shorter than a speech sound
 
+_UNHELD = (Command, VocabularyReady, AnchorGone)  # these do not wait for a tick
+
 
 @dataclass(frozen=True)
 class Shared:
@@ -40,7 +47,7 @@ class Shared:
 
     vocabulary: Vocabulary
     reply_rate: int = 0
-    handled: Container[str] = ()  # intents whose reply waits for a handler
+    helpers: Helpers = field(default_factory=Helpers)
     speech: SpeechCache = field(default_factory=SpeechCache)
     manner: Manner = field(default_factory=Manner)
     hearing: Hearing = field(default_factory=Hearing)
@@ -62,28 +69,34 @@ class Session:
         self.desk = Desk()
         self.lost_samples = 0
         self._shared, self._channels = shared, channels
-        self._vocabulary = shared.vocabulary.with_wake_word(self.listening.wake_word)
         self._events: list[Event] = []
         mouth = hearing.profile.gains() if hearing.profile else None
         self._front_end = FrontEnd(rate, channels, HISTORY, mouth)
         self._continuity, self._meter = Continuity(rate), Meter(rate)
         excerpts = Excerpts(self._front_end.ring, hearing.mics, mouth)
-        self._turns = Turns(excerpts, self.desk, self._on_step, shared.manner, self.listening)
         self.own_voice = OwnVoice(self._front_end, shared.reply_rate * hearing.cancels_echo, self._journal)
         self.replies = Replies(self.desk, shared.speech, shared.reply_rate, self.emit, self._observer)
-        self._utterances = self._spoken = 0
+        self._line = Line(self.desk, self._take, lambda: self._turns.tell())
+        parts = excerpts, self.desk, self._line
+        words = self._words = Understanding(
+            name, shared.vocabulary, shared.helpers, *parts, self.replies, self._observer, self.emit
+        )
+        context = Context(name, shared.vocabulary.language, words.selection, lambda: bool(words.references.aims))
+        self._turns = words.turns = Turns(context, *parts, self._on_step, shared.manner, self.listening)
+        self.calls = words.conversation.calls
+        self._utterances = self._spoken = self._unread_texts = 0
 
     @property
     def is_behind(self) -> bool:
-        return self._turns.backlog >= MAX_BACKLOG
+        return len(self._line) * HOP >= MAX_BACKLOG
 
     @property
     def is_listening_idly(self) -> bool:
-        return self._turns.is_idle
+        return not (self._turns.is_open or self._line or self.awaited_job) and self._words.dictation.is_idle
 
     @property
     def needs_ticks(self) -> bool:
-        return self.has_events or not (self._turns.is_idle and self.replies.is_idle)
+        return self.has_events or bool(self.calls) or not (self.is_listening_idly and self.replies.is_idle)
 
     @property
     def has_events(self) -> bool:
@@ -91,7 +104,7 @@ class Session:
 
     @property
     def has_answer(self) -> bool:
-        return self.replies.can_begin or any(isinstance(event, Command) for event in self._events)
+        return self.replies.can_begin or any(isinstance(event, _UNHELD) for event in self._events)
 
     @property
     def state(self) -> State:
@@ -99,7 +112,12 @@ class Session:
 
     @property
     def awaited_job(self) -> int | None:
-        return self._turns.awaited_job
+        return self._line.awaited_job
+
+    @property
+    def deadline_s(self) -> float | None:
+        """When the next anchor expires, on the clock of the ticks."""
+        return min(self._words.references.scene.deadlines_s.values(), default=None)
 
     def hear(self, samples: Floats, index: int, time_us: int) -> None:
         """Take (samples, channels), whose first has this index in the stream and was captured at this time."""
@@ -118,52 +136,77 @@ class Session:
         self._observer.wrote()
         hops = self._front_end.analyse()
         self._observer.analysed()
-        self._turns.read(hops)
+        self._line.add(hops)
 
     def listen(self, change: Listen) -> None:
         """It takes effect after the audio so far."""
         listening = change.applied_to(self.listening)
         if listening.wake_word != self.listening.wake_word:
-            self._vocabulary = self._shared.vocabulary.with_wake_word(listening.wake_word)
+            check_wake_word_against(self._words.vocabularies.main, listening.wake_word)
         self.listening = listening
-        self.own_voice.catch_up()
-        self._journal.note(change)
-        self._front_end.drain()
-        self._turns.read(self._front_end.analyse())
-        self._turns.choose(listening)
+        self._after_audio(change, lambda: self._turns.choose(listening))
+
+    def dictate(self, wanted: Dictate) -> None:
+        self._after_audio(wanted, partial(self._words.dictate, wanted))
 
     def read(self, text: str) -> None:
         """Take text as if it had been spoken. It needs no wake word or button."""
-        self._utterances += 1
-        self._observer.began(self._utterances, typed=True)
+
+        def number() -> int:
+            self._utterances += 1
+            self._observer.began(self._utterances, typed=True)
+            return self._utterances
+
+        def done() -> None:
+            self._unread_texts -= 1
+
+        self._unread_texts += 1
         self._journal.note(Typed(text))
         self._front_end.flush()
-        ring = self._front_end.ring
-        if not (match := self._vocabulary.match(text)):
-            self._reject(self._utterances, Refused(text, "no_match", "it is not in the vocabulary"))
-            return
-        if match.intent:
-            self._fire(self._utterances, text, match, 1.0, ring.written, ring.written)
-        else:
-            self.emit(Speech(self._utterances, active=False))
-        self._turns.wake()
+        self._line.add([partial(self._words.read, text, number, done)])
 
-    def answer(self, command: Command, reply: Outcome) -> None:
-        """Give a handler's reply or its failure, or with None, the vocabulary's reply."""
-        if not isinstance(reply, Reply | Error) and (match := self._vocabulary.match(command.text)):
-            reply = Reply(match.reply if reply is None else reply, position=match.reply_position)
-        reply = Reply(reply) if isinstance(reply, str) else reply
-        self._observer.answered(command.utterance, speaks=isinstance(reply, Reply) and bool(reply.text))
-        if isinstance(reply, Error):
-            self.emit(reply)
-        elif reply and reply.text:
-            position = None if reply.position is None else as_position(reply.position)
-            self.replies.say(reply.text, utterance=command.utterance, position=position)
+    def say(self, text: str, id: Id | None, *, cuts_in: bool, position: Position | None, anchor: Id | None) -> None:
+        def queue() -> None:
+            if not self._words.references.scene.is_lost(anchor):
+                anchors = frozenset(() if anchor is None else [anchor])
+                self.replies.say(text, id=id, replace=cuts_in, position=position, anchors=anchors)
+
+        self._after_texts(queue)
+
+    def hush(self) -> None:
+        self._after_texts(self._fall_silent)
+
+    def aim(self, aimed: Aimed) -> None:
+        if self._words.references.aims.add(aimed):
+            self._journal.note(aimed)
+
+    def change_vocabulary(self, change: ChangeVocabulary) -> None:
+        self._journal.note(change)
+        self._line.add([partial(self._words.vocabularies.change, change)])
+
+    def reload(self, vocabulary: Vocabulary) -> None:
+        self._journal.note(Reloaded(vocabulary.source.text))
+        self._line.add([partial(self._words.vocabularies.reload, vocabulary)])
+
+    def change_scene(self, change: ChangeScene, now_s: float) -> None:
+        self._journal.note(change)
+        self._words.change_scene(change, now_s)
+
+    def expire(self, now_s: float) -> None:
+        self._words.expire(now_s)
+
+    def list_examples(self) -> None:
+        self._journal.note(AskHelp())
+        self._line.add([self._words.list_examples])
+
+    def close(self) -> None:
+        self._words.close()
 
     def emit(self, event: Event) -> None:
         self._events.append(event)
 
     def tick(self, frame: int, now_s: float) -> list[Event]:
+        self.expire(now_s)
         self.replies.tick(now_s)
         events, self._events = self._events, []
         events = [replace(event, frame=frame) for event in events]
@@ -181,7 +224,7 @@ class Session:
         hops = self._front_end.feed(silence, next_time_us - round(count * 1e6 / self.rate))
         if missing > HARMLESS_LOSS_S * self.rate:
             self._turns.note_loss(range(start, ring.written))
-        self._turns.read(hops)
+        self._line.add(hops)
 
     def _on_step(self, step: Step) -> None:
         time_us = self._front_end.ring.time_us
@@ -189,57 +232,48 @@ class Session:
             case Began():
                 self._spoken = self._utterances = self._utterances + 1
                 self._observer.began(self._spoken)
+                self._words.dictation.spoken = self._spoken
                 self.emit(Speech(self._spoken, active=True))
             case Tried(job, at):
                 self._observer.tried(self._spoken, job, time_us(at))
             case Likely(best):
-                self.replies.expect(best.match.reply, self._spoken)
+                self.replies.expect(best.match.question(best.text) or best.match.reply, self._spoken)
             case Interjected():
                 self._give_way()
             case Changed():
                 self.emit(_state(step))
-            case Ended(outcome, job, start, end, at):
+            case Ended(outcome, job, _, start, end, at):
                 self._observer.decided(self._spoken, job, time_us(start), time_us(end), time_us(at))
                 self.emit(Speech(self._spoken, active=False))
                 if isinstance(outcome, Accepted):
                     self._give_way()
-                    if (best := outcome.candidate).match.intent:
-                        self._fire(self._spoken, best.text, best.match, best.confidence, start, end, outcome.direction)
-                elif isinstance(outcome, Refused):
-                    self._reject(self._spoken, outcome)
+                self._words.conclude(self._spoken, step)
+
+    def _take(self, hop: Hop) -> None:
+        self._words.take(hop)
+
+    def _after_audio(self, entry: Listen | Dictate, action: Callable[[], None]) -> None:
+        self.own_voice.catch_up()
+        self._journal.note(entry)
+        self._front_end.drain()
+        self._line.add([*self._front_end.analyse(), action])
+
+    def _after_texts(self, action: Callable[[], None]) -> None:
+        """A typed command's reply keeps its place before what the client asked for next."""
+        if self._unread_texts:
+            self._line.add([action])
+        else:
+            action()
+
+    def _fall_silent(self) -> None:
+        self._words.conversation.chat.stop()
+        self.replies.hush()
 
     def _give_way(self) -> None:
-        if self._shared.hearing.barge_in and self.replies.is_sounding:
-            self.replies.hush()
-
-    def _fire(
-        self,
-        utterance: int,
-        text: str,
-        match: Match,
-        confidence: float,
-        start: int,
-        end: int,
-        direction: dict[str, float] | None = None,
-    ) -> None:
-        command = Command(
-            session=self.name,
-            utterance=utterance,
-            vocabulary=self._shared.vocabulary.id,
-            intent=match.intent,
-            slots=match.slots,
-            text=text,
-            confidence=round(confidence, 3),
-            start_us=self._front_end.ring.time_us(start),
-            end_us=self._front_end.ring.time_us(end),
-            direction=direction,
-        )
-        self.emit(command)
-        if match.intent not in self._shared.handled:
-            self.answer(command, Reply(match.reply, position=match.reply_position))
-
-    def _reject(self, utterance: int, refusal: Refused) -> None:
-        self.emit(Rejected(utterance=utterance, text=refusal.heard, reason=refusal.reason, detail=refusal.detail))
+        if self._shared.hearing.barge_in:
+            self._words.conversation.chat.stop()
+            if self.replies.is_sounding:
+                self.replies.hush()
 
 
 def _state(change: Changed) -> State:

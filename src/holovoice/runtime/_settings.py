@@ -22,6 +22,7 @@ _Text = Annotated[str, msgspec.Meta(min_length=1)]
 
 class Settings(msgspec.Struct, frozen=True):
     commands: _Text | None = None
+    watch: bool = False
     model: _Text | None = None
     second_opinion: _Text | None = None
     patience: Annotated[float, msgspec.Meta(ge=0.5, le=4)] = 1.0
@@ -42,6 +43,11 @@ class Settings(msgspec.Struct, frozen=True):
     mode: Mode | None = None
     wake_word: _Text | None = None
     barge_in: bool = True
+    did_you_mean: bool = True
+    chat_url: _Text | None = None
+    chat_model: _Text | None = None
+    chat_key: _Text | None = None
+    chat_timeout: Annotated[float, msgspec.Meta(ge=0.1, le=600)] = 15.0  # seconds
     record: _Text | None = None
     trace: _Text | None = None
     trace_words: bool = False
@@ -63,7 +69,8 @@ SETTING_NAMES = tuple(_TYPES)
 def load_settings(file: str | os.PathLike[str] | None = None, **values: object) -> Settings:
     """Arguments override the environment, which overrides the file."""
     settings = Settings(**_read(Path(file))) if file else Settings()
-    return settings.with_values(token=os.environ.get("HOLOVOICE_TOKEN") or None).with_values(**values)
+    secrets = {name: os.environ.get(f"HOLOVOICE_{name.upper()}") or None for name in ("token", "chat_key")}
+    return settings.with_values(**secrets).with_values(**values)
 
 
 def _checked(key: str, value: object) -> Any:

@@ -48,6 +48,8 @@ class Refused:
     heard: str
     reason: str
     detail: str
+    words: str = ""  # where they were meant for the assistant, without any wake word
+    rivals: tuple[Candidate, ...] = ()  # two commands, of which it was probably one
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Ignored:
 class Ended:
     outcome: Accepted | Refused | Ignored
     job: int  # whose result it rests on, or 0
+    start: int  # of the audio that was recognised
     voice_start: int
     voice_end: int
     at: int

@@ -16,7 +16,7 @@ from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._journal import Entry, Heard, Opening, Played
 from holovoice.runtime._settings import Settings
 
-MAX_LINE_BYTES = 4 * 1024 * 1024
+MAX_LINE_BYTES = 32 * 1024 * 1024
 
 
 def find_tapes(path: str | os.PathLike[str]) -> list[Path]:

@@ -209,6 +209,10 @@ class Tracer(Observer):
         turn.deciding_job = self._timeline.jobs.get(job)
         self._decide(turn, moment)
 
+    def diverted(self, utterance: int, outcome: str) -> None:
+        if turn := self._turns.get(utterance):
+            turn.diversion = outcome
+
     def answered(self, utterance: int, *, speaks: bool) -> None:
         if turn := self._turns.get(utterance):
             turn.answered, turn.has_reply = self._step, speaks
@@ -234,7 +238,7 @@ class Tracer(Observer):
             summary.clock_error_ms = round(error) / 1000
 
     def _release(self, event: Event, together: Sequence[Event], grid: FrameGrid) -> None:
-        if isinstance(event, ReplyStart) and (turn := self._turns.get(event.utterance or 0)):
+        if isinstance(event, ReplyStart) and (turn := self._turns.get(event.utterance or 0)) and turn.has_reply:
             self._replies[event.reply] = turn
             turn.summary.reply = event.text if self._tracing.keeps_words else ""
             if any(isinstance(each, ReplyEnd) and each.reply != event.reply for each in together):
@@ -244,12 +248,13 @@ class Tracer(Observer):
         elif (delivery := self._delivery(event)) and delivery.tick is None:
             delivery.tick = self._step
         if isinstance(event, Command | Rejected | Speech) and (turn := self._turns.get(event.utterance)):
-            self._describe(turn.summary, event)
+            self._describe(turn.summary, event, turn.diversion)
             turn.grid = FrameGrid(self._frame[0], self._ours(self._frame[1]), grid.period) if self._frame else grid
 
-    def _describe(self, summary: Summary, event: Command | Rejected | Speech) -> None:
+    def _describe(self, summary: Summary, event: Command | Rejected | Speech, diversion: str) -> None:
         if isinstance(event, Speech):
-            summary.outcome = summary.outcome if event.active else "ignored"  # unless a command or rejection follows
+            if not event.active and summary.outcome == "abandoned":  # unless a command or rejection follows
+                summary.outcome = diversion or "ignored"
             return
         words = self._tracing.keeps_words
         summary.text = event.text if words else ""
@@ -278,7 +283,7 @@ class Tracer(Observer):
 
     def _is_complete(self, turn: Turn, is_speaking: bool) -> bool:
         if turn.summary.outcome != "command" or turn.summary.typed:
-            return turn.summary.outcome == "ignored" or turn.outcome.sent is not None
+            return turn.summary.outcome in ("ignored", turn.diversion) or turn.outcome.sent is not None
         if turn.outcome.sent is None:
             return False
         now = self._now()

@@ -5,18 +5,23 @@ is, so a slow worker changes when the answer comes and never what it is.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from holovoice._arrays import samples_in
 from holovoice.asr._recognizer import Candidate, Recognition
 from holovoice.audio._front_end import HOP, Hop
 from holovoice.audio._vad import SPEECH
+from holovoice.commands._repertoire import Selection
+from holovoice.commands._wake_word import after_wake_word
 from holovoice.runtime._attempt import SURE, Attempt, refusal_of
 from holovoice.runtime._attention import Attention, Listening
 from holovoice.runtime._desk import Desk, Priority
 from holovoice.runtime._excerpts import CONTEXT, Excerpts
-from holovoice.runtime._jobs import Manner, Recognize
+from holovoice.runtime._job_requests import Recognize
+from holovoice.runtime._jobs import Manner
+from holovoice.runtime._line import Line
 from holovoice.runtime._steps import Accepted, Began, Changed, Ended, Ignored, Interjected, Likely, Refused, Step, Tried
 from holovoice.runtime._utterance import PRE_ROLL, VAD_LAG, Utterance
 from holovoice.sync._scheduler import Output
@@ -31,6 +36,7 @@ SHORTEST_TURN = samples_in(400)
 TRY_AT_SILENCE = samples_in(64)
 COMMIT_AT_SILENCE = samples_in(128)
 COMMIT_OPEN_PHRASE = samples_in(352)  # "move left" may yet become "move left ten centimeters"
+COMMIT_FREE_TEXT = samples_in(800)
 GIVE_UP = samples_in(480)
 GIVE_UP_UNFINISHED = samples_in(960)  # the wearer is looking for the part's name
 
@@ -54,17 +60,32 @@ _BYSTANDER = Refused("", "bystander", "it did not come from the wearer's mouth")
 _CUT_OFF = Refused("", "cut_off", "listening stopped in the middle of it")
 
 
+class Context(NamedTuple):
+    """What a try needs to know of its session."""
+
+    owner: str
+    language: str
+    selection: Callable[[range], Selection]  # for a voice in these samples
+    has_aims: Callable[[], bool]
+
+
 class Turns:
     def __init__(
-        self, excerpts: Excerpts, desk: Desk, on_step: Callable[[Step], None], manner: Manner, listening: Listening
+        self,
+        context: Context,
+        excerpts: Excerpts,
+        desk: Desk,
+        line: Line,
+        on_step: Callable[[Step], None],
+        manner: Manner,
+        listening: Listening,
     ) -> None:
         self._can_appeal, self._patience = manner.can_appeal, manner.patience
-        self._excerpts, self._desk, self._on_step = excerpts, desk, on_step
+        self._context, self._excerpts, self._desk, self._line, self._on_step = context, excerpts, desk, line, on_step
         self._attention, self.state = Attention(listening), Changed(listening, listening.mode != "wake_word", ())
-        self._unread: deque[Hop | Callable[[], None]] = deque()
         self._recent: deque[Hop] = deque(maxlen=(PRE_ROLL + CONTEXT) // HOP)
         self._losses: deque[range] = deque()
-        self.awaited_job: int | None = None
+        self.takes_commands = True
         self._utterance: Utterance | None = None
         self._at_fade: Attempt | None = None
         self._at_silence: Attempt | None = None
@@ -75,53 +96,54 @@ class Turns:
         self._committed: Utterance | None = None
 
     @property
-    def backlog(self) -> int:
-        return len(self._unread) * HOP
+    def is_open(self) -> bool:
+        return self._utterance is not None
 
     @property
-    def is_idle(self) -> bool:
-        return self._utterance is None and not self._unread
+    def hears_wearer(self) -> bool:
+        return bool(self._utterance and self._utterance.is_wearers and not self._utterance.silent)
+
+    @property
+    def now(self) -> int:
+        return self._recent[-1].end if self._recent else 0
 
     def note_loss(self, samples: range) -> None:
         self._losses.append(samples)
 
-    def read(self, hops: Iterable[Hop | Callable[[], None]] = ()) -> None:
-        """Other inputs wait in line with the audio, so that they too fall at a sample index."""
-        self._unread.extend(hops)
-        while self.awaited_job is None and self._unread:
-            if isinstance(hop := self._unread.popleft(), Hop):
-                self._take(hop)
-            else:
-                hop()
-            self._tell()
-
-    def choose(self, listening: Listening) -> None:
-        self.read([lambda: self._choose(listening)])
-
     def wake(self) -> None:
-        self.read([lambda: self._attention.wake(self._now)])
+        self._attention.wake(self.now)
 
-    @property
-    def _now(self) -> int:
-        return self._recent[-1].end if self._recent else 0
+    def abandon(self) -> None:
+        if self._utterance:
+            self._end(self._utterance, Ignored())
 
-    def _tell(self) -> None:
+    def reconsider(self) -> None:
+        """What can be said has changed, so an utterance that is under way is tried afresh."""
+        tried, utterance = [each for each in (self._at_fade, self._at_silence) if each], self._utterance
+        self._at_fade = self._at_silence = None
+        self._is_chatter = False
+        for attempt in tried:
+            self._drop(attempt)
+        if utterance and any(each.job == self._line.awaited_job for each in tried):
+            self._line.resume(lambda: self._decide(utterance))
+
+    def tell(self) -> None:
         faults = self._recent[-1].faults if self._recent and any(self._recent[-1].faults) else ()
-        is_awake = self._attention.is_awake(self._utterance.onset if self._utterance else self._now)
+        is_awake = self._attention.is_awake(self._utterance.onset if self._utterance else self.now)
         if (state := Changed(self._attention.listening, is_awake, faults)) != self.state:
             self.state = state
             self._on_step(state)
 
-    def _choose(self, listening: Listening) -> None:
+    def choose(self, listening: Listening) -> None:
         if self._attention.listening.muted:
-            self._not_before = self._now
+            self._not_before = self.now
         self._attention.choose(listening)
         if self._utterance and listening.muted:
             self._end(self._utterance, _CUT_OFF)
         elif self._utterance and not listening.takes_speech:
             self._decide(self._utterance)
 
-    def _take(self, hop: Hop) -> None:
+    def take(self, hop: Hop) -> None:
         self._recent.append(hop)
         if (old := self._utterance) and hop.is_wearer and not old.is_wearers and old.now - old.onset >= SOMEONE_ELSES:
             self._end(old, _BYSTANDER)
@@ -179,6 +201,9 @@ class Turns:
         if not utterance.is_wearers:
             if is_too_long or is_released or utterance.silent >= GIVE_UP:
                 self._end(utterance, Ignored() if self._trails(utterance) and _is_brief(utterance) else _BYSTANDER)
+        elif not self.takes_commands:
+            if is_too_long or is_released or utterance.silent >= GIVE_UP:
+                self._end(utterance, Ignored())
         elif is_released and is_spoiled:
             self._end(utterance, _CUT_OFF)
         elif is_released:
@@ -226,7 +251,8 @@ class Turns:
             return
         self._note(utterance, attempt.recognition)
         if best := attempt.fires(0 if utterance.clearest >= CLEAR_SPEECH else SURE):
-            if utterance.silent >= self._hold(COMMIT_OPEN_PHRASE) or not best.match.can_go_on:
+            hold = COMMIT_FREE_TEXT if best.match.free_text else COMMIT_OPEN_PHRASE
+            if utterance.silent >= self._hold(hold) or not best.match.can_go_on:
                 self._commit(utterance, best, attempt)
         elif utterance.silent >= self._hold(GIVE_UP_UNFINISHED if attempt.recognition.is_unfinished else GIVE_UP):
             self._refuse(utterance, attempt)
@@ -247,7 +273,18 @@ class Turns:
     def _refuse(self, utterance: Utterance, attempt: Attempt) -> None:
         refusal = refusal_of(attempt)
         is_nothing = refusal.reason == "no_speech" or attempt.recognition.is_aside
+        refusal = refusal if is_nothing else self._addressed(utterance, refusal)
         self._end(utterance, Ignored() if self._trails(utterance) and is_nothing else refusal, attempt.job)
+
+    def _addressed(self, utterance: Utterance, refusal: Refused) -> Refused:
+        """Only what was said to the assistant is asked about, or passed on."""
+        word = self._attention.listening.wake_word
+        rest = after_wake_word(refusal.heard, word, self._context.language) if word else None
+        if rest is None and not self._attention.is_awake(utterance.onset):
+            return replace(refusal, rivals=())
+        if refusal.reason not in ("no_match", "low_confidence", "incomplete"):
+            return refusal
+        return replace(refusal, words=refusal.heard if rest is None else rest)
 
     def _settled_at_fade(self, utterance: Utterance) -> Attempt | None:
         """A sure command needs no second try, unless the VAD went on hearing a voice too faint to count as loud."""
@@ -266,22 +303,22 @@ class Turns:
             attempt.output = appealed.output if appealed and output.error else output
             if (best := attempt.fires()) and self._attention.admits(best.match, utterance.onset):
                 self._on_step(Likely(best))
-            if self.awaited_job == attempt.job:
-                self.awaited_job = None
-                self._decide(utterance)
-                self._tell()
-                self.read()
+            if self._line.awaited_job == attempt.job:
+                self._line.resume(lambda: self._decide(utterance))
 
         # What lies far into the silence is only noise.
         stop = min(utterance.now, utterance.last_speech + GIVE_UP // 2)
-        request = Recognize(self._excerpts.of(utterance, stop), bool(appealed), self._attention.listening.wake_word)
-        attempt = Attempt(utterance.now, appealed)
+        owner, _, selection, has_aims = self._context
+        voice, audio = range(utterance.voice_start, utterance.voice_end), self._excerpts.of(utterance, stop)
+        request = Recognize(owner, selection(voice), audio, bool(appealed), has_aims())
+        attempt = Attempt(utterance.now, appealed, self._attention.listening.did_you_mean)
         attempt.job = self._desk.submit(request, Priority.RECOGNITION, receive)
         self._on_step(Tried(attempt.job, utterance.now))
         return attempt
 
     def _must_wait_for(self, attempt: Attempt) -> bool:
-        self.awaited_job = attempt.job if attempt.output is None else None
+        if attempt.output is None:
+            self._line.awaited_job = attempt.job
         return attempt.output is None
 
     def _note(self, utterance: Utterance, recognition: Recognition) -> None:
@@ -320,7 +357,7 @@ class Turns:
         self._utterance = self._at_fade = self._at_silence = None
         self._is_chatter = self._is_overlong = self._has_interjected = False
         self._heard, self._not_before = "", utterance.now - HOP
-        self._on_step(Ended(outcome, job, utterance.voice_start, utterance.voice_end, utterance.now))
+        self._on_step(Ended(outcome, job, utterance.start, utterance.voice_start, utterance.voice_end, utterance.now))
 
 
 def _is_brief(utterance: Utterance) -> bool:

@@ -37,7 +37,7 @@ class Summary(msgspec.Struct, kw_only=True, omit_defaults=True):
     activity: str
     session: str
     utterance: int
-    outcome: str  # command, rejected, ignored or abandoned
+    outcome: str  # command, rejected, and others that docs/tracing.md lists
     utc: str
     speech_end_us: Us
     label: str = ""

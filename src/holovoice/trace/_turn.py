@@ -62,6 +62,7 @@ class Turn:
     has_reply: bool = False
     reply_began: Step | None = None  # only where it had to wait for another
     voice: Job | None = None
+    diversion: str = ""  # what it led to instead of a command
     outcome: Delivery = field(default_factory=lambda: Delivery(Stage.FRAME_WAIT))
     reply: Delivery = field(default_factory=lambda: Delivery(Stage.PLAYBACK_WAIT))
     _to_decision: list[Span] = field(default_factory=list)

@@ -1,0 +1,236 @@
+"""What an utterance leads to once it is understood, or is not: a command, a question, a reply or a rejection."""
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from holovoice._position import as_position
+from holovoice.commands._match import Match
+from holovoice.commands._phrasebook import phrasebook
+from holovoice.commands._repertoire import Example
+from holovoice.runtime._calls import Calls
+from holovoice.runtime._chat import Chat
+from holovoice.runtime._dialogue import Dialogue, Intention, Kind
+from holovoice.runtime._events import Command, Error, Event, Help, Offer, Rejected
+from holovoice.runtime._handlers import Intent, Outcome, Reply, Unmatched
+from holovoice.runtime._observer import Observer
+from holovoice.runtime._references import References, Said
+from holovoice.runtime._replies import Replies
+from holovoice.runtime._requests import Id
+from holovoice.runtime._steps import Refused
+from holovoice.runtime._vocabularies import Vocabularies
+
+SPOKEN_EXAMPLES, LISTED_EXAMPLES = 5, 1000
+
+
+@dataclass(frozen=True)
+class Helpers:
+    """Who can be called on, outside the session."""
+
+    handled: Container[str] = ()  # the server's intents whose reply waits for a handler
+    takes_unmatched: bool = False
+    chats: bool = False
+
+
+class Parts(NamedTuple):
+    session: str
+    vocabularies: Vocabularies
+    references: References
+    dialogue: Dialogue
+    replies: Replies
+    observer: Observer
+    emit: Callable[[Event], None]
+    now: Callable[[], int]
+    on_fired: Callable[[Match], None]
+
+
+class Conversation:
+    def __init__(self, parts: Parts, helpers: Helpers) -> None:
+        self._session, self._vocabularies, self._references, self._dialogue, self._replies = parts[:5]
+        self._observer, self._emit, self._now, self._on_fired = parts[5:]
+        self._helpers, self._words = helpers, phrasebook(parts.vocabularies.main.language)
+        self.calls = Calls()
+        self.chat = Chat(parts.references.scene, self.calls, parts.replies, parts.emit)
+        self._waiting: dict[int, tuple[Said, frozenset[Id], bool]] = {}  # by ticket; the last says whether it fired
+
+    def understand(self, said: Said, match: Match) -> None:
+        if match.role in ("builtin", "answer"):
+            self._answer(said, match)
+            return
+        self._dialogue.close("superseded")
+        if intention := self._intention(said, match):
+            self._pursue(intention, said)
+
+    def refuse(self, said: Said, refusal: Refused) -> None:
+        if refusal.rivals and self._offer(said, refusal):
+            return
+        if refusal.words and self._helpers.takes_unmatched:
+            self._observer.diverted(said.utterance, "unmatched")
+            unmatched = Unmatched(self._session, said.utterance, refusal.words, refusal.reason, said.target)
+            self._call(unmatched, said, lambda outcome: self._take_up(said, refusal, outcome))
+        else:
+            self._give_up(said, refusal)
+
+    def help(self, examples: list[Example], utterance: int | None) -> None:
+        offers = tuple(Offer(*each) for each in examples[:LISTED_EXAMPLES])
+        self._emit(Help(offers, len(examples), utterance))
+        if utterance:
+            texts = list(dict.fromkeys(each.text.replace("{", "").replace("}", "")[:200] for each in examples))
+            more = self._words.more.format(len(texts) - SPOKEN_EXAMPLES) * (len(texts) > SPOKEN_EXAMPLES)
+            text = f"{self._words.you_can_say.format('; '.join(texts[:SPOKEN_EXAMPLES]))} {more}"
+            self._replies.say(text.strip(), utterance=utterance)
+
+    def forget(self, anchor: Id) -> None:
+        if self._dialogue.open and anchor in self._dialogue.open.anchors:
+            self._dialogue.close("gone")
+        self.chat.forget(anchor)
+        self._replies.forget(anchor)
+        for ticket, (said, anchors, has_fired) in list(self._waiting.items()):
+            if anchor in anchors:
+                self.calls.cancel(ticket)
+                del self._waiting[ticket]
+                self._observer.answered(said.utterance, speaks=False)
+                if not has_fired:
+                    self._reject(said, Refused("", "gone", "its anchor has left the scene"))
+
+    def check_question(self) -> None:
+        """A question goes with its vocabulary, and with what it names."""
+        for said, match, source in self._dialogue.open.intentions if self._dialogue.open else ():
+            named = (said.named[slot] for slot, name in match.names.items() if name)
+            is_current = source == self._vocabularies.source_of(match.vocabulary, is_servers=match.role == "server")
+            if not is_current or any(each not in self._references.scene.things for each in named):
+                self._dialogue.close("gone")
+
+    def _intention(self, said: Said, match: Match) -> Intention | None:
+        if match.role == "client" and (owner := self._vocabularies.object_of(match.vocabulary)) is not None:
+            said = replace(said, target=owner)
+        if isinstance(named := self._name(said, match), Refused):
+            self._reject(said, named)
+            return None
+        return Intention(
+            named, match, self._vocabularies.source_of(match.vocabulary, is_servers=match.role == "server")
+        )
+
+    def _name(self, said: Said, match: Match) -> Said | Refused:
+        if any(map(self._references.scene.is_lost, said.objects)):
+            return Refused("", "gone", "its anchor has left the scene")
+        return self._references.name(said, match)
+
+    def _pursue(self, intention: Intention, latest: Said) -> None:
+        said, match, _ = intention
+        if question := match.question(said.text):
+            self._ask("slot" if match.missing_slot else "confirm", question, (intention,), latest)
+        else:
+            self._fire(intention, latest)
+
+    def _ask(self, kind: Kind, text: str, intentions: tuple[Intention, ...], latest: Said) -> None:
+        anchors = frozenset[Id]().union(*(self._references.anchors(each.said) for each in intentions))
+        self._observer.diverted(latest.utterance, "question")
+        self._dialogue.ask(kind, text, intentions, anchors, latest.utterance, self._now())
+        self._replies.say(text, utterance=latest.utterance, anchors=anchors)
+
+    def _answer(self, said: Said, answer: Match) -> None:
+        question, asking = self._dialogue.open, self._dialogue.asking
+        is_slot = answer.role == "answer" and asking and asking.slot in answer.slots
+        if not question or not (is_slot or answer.intent in self._dialogue.builtins):
+            self._reject(said, Refused(said.text, "no_match", "no question is open"))
+            return
+        first, match, source = question.intentions[answer.intent == "second" and not is_slot]
+        if is_slot:
+            if isinstance(named := self._name(said, answer), Refused):
+                self._reject(said, named)
+                return
+            first = replace(first, text=f"{first.text.rstrip('.!?')}, {said.text}", named=first.named | named.named)
+            match = match.with_answer(answer)
+        elif answer.intent in ("no", "cancel"):
+            self._dialogue.close("cancelled")
+            self._observer.diverted(said.utterance, "answer")
+            self._replies.say(self._words.cancelled, utterance=said.utterance)
+            return
+        self._dialogue.close("answered")
+        confidence = said.confidence if question.kind == "choice" else min(first.confidence, said.confidence)
+        intention = Intention(replace(first, confidence=confidence), match, source)
+        (self._fire if question.kind == "confirm" else self._pursue)(intention, said)
+
+    def _offer(self, said: Said, refusal: Refused) -> bool:
+        intentions: list[Intention] = []
+        for rival in refusal.rivals:
+            if isinstance(named := self._name(replace(said, text=rival.text), rival.match), Refused):
+                return False
+            intentions += filter(None, [self._intention(named, rival.match)])
+        self._reject(said, refusal, is_answered=True)
+        text = self._words.did_you_mean.format(*(each.text.strip(" .!?") for each in refusal.rivals))
+        self._ask("choice", text, tuple(intentions), said)
+        return True
+
+    def _fire(self, intention: Intention, latest: Said) -> None:
+        said, match, _ = intention
+        command = Command(
+            session=self._session,
+            utterance=latest.utterance,
+            vocabulary=match.vocabulary,
+            intent=match.intent,
+            slots=intention.slots,
+            text=said.text,
+            confidence=round(said.confidence, 3),
+            start_us=latest.start_us,
+            end_us=latest.end_us,
+            direction=said.direction,
+            target=said.target,
+            pointers=said.pointers,
+        )
+        self._emit(command)
+        self._references.note_acted_on(said)
+        said = replace(said, utterance=latest.utterance)
+        if match.role == "server" and match.intent in self._helpers.handled:
+            self._call(command, said, lambda outcome: self._reply(said, outcome, match))
+        else:
+            self._reply(said, None, match)
+        self._on_fired(match)
+
+    def _call(self, call: Command | Unmatched, said: Said, receiver: Callable[[Outcome], None]) -> None:
+        def receive(outcome: Outcome) -> None:
+            del self._waiting[ticket]
+            receiver(outcome)
+
+        ticket = self.calls.place(call, receive)
+        self._waiting[ticket] = said, self._references.anchors(said), isinstance(call, Command)
+
+    def _reply(self, said: Said, reply: Outcome, match: Match | None = None) -> None:
+        """Give a handler's reply or its failure, or with None, the vocabulary's reply."""
+        if match and not isinstance(reply, Reply | Error):
+            reply = Reply(reply if isinstance(reply, str) else match.reply, position=match.action.reply_position)
+        reply = Reply(reply) if isinstance(reply, str) else reply
+        self._observer.answered(said.utterance, speaks=isinstance(reply, Reply) and bool(reply.text))
+        if isinstance(reply, Error):
+            self._emit(reply)
+        elif isinstance(reply, Reply) and reply.text:
+            position = None if reply.position is None else as_position(reply.position)
+            anchors = self._references.anchors(said)
+            self._replies.say(reply.text, utterance=said.utterance, position=position, anchors=anchors)
+
+    def _take_up(self, said: Said, refusal: Refused, outcome: Outcome) -> None:
+        if isinstance(outcome, Intent):
+            main = self._vocabularies.main
+            if block := next((each for each in main.definition.blocks if each.intent == outcome.name), None):
+                self.understand(said, Match(block.action, dict(outcome.slots), main.id, language=main.language))
+                return
+            outcome = Error(
+                "handler_failed", f"the handler of unmatched speech gave the unknown intent {outcome.name!r}"
+            )
+        if outcome is None:
+            self._give_up(said, refusal)
+        else:
+            self._reject(said, refusal, is_answered=not isinstance(outcome, Error))
+            self._reply(said, outcome)
+
+    def _give_up(self, said: Said, refusal: Refused) -> None:
+        # A chat model would answer a command that was nearly heard as if it had obeyed.
+        chats = self._helpers.chats and bool(refusal.words) and refusal.reason != "low_confidence"
+        self._reject(said, refusal, is_answered=chats)
+        if chats:
+            self.chat.ask(replace(said, text=refusal.words))
+
+    def _reject(self, said: Said, refusal: Refused, *, is_answered: bool = False) -> None:
+        text, reason, detail = refusal.heard, refusal.reason, refusal.detail
+        self._emit(Rejected(utterance=said.utterance, text=text, reason=reason, detail=detail, answered=is_answered))

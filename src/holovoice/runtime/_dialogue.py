@@ -1,0 +1,86 @@
+"""The one question that the assistant may have open, and what answers it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from holovoice._arrays import samples_in
+from holovoice.commands._match import Match
+from holovoice.commands._repertoire import Asking, Builtin
+from holovoice.commands._vocabulary import Source
+from holovoice.runtime._events import Choice, Event, Question, QuestionEnd
+from holovoice.runtime._references import Said
+from holovoice.runtime._requests import Id
+
+TIME_TO_ANSWER = samples_in(8000)
+TIME_TO_SAY_A_LETTER = samples_in(70)
+
+Kind = Literal["confirm", "slot", "choice"]
+
+_ANSWERS: dict[Kind, tuple[Builtin, ...]] = {
+    "confirm": ("yes", "no", "cancel"),
+    "slot": ("cancel",),
+    "choice": ("first", "second", "cancel"),
+}
+
+
+class Intention(NamedTuple):
+    """A command that has not fired yet."""
+
+    said: Said
+    match: Match
+    source: Source | None  # of its vocabulary
+
+    @property
+    def slots(self) -> dict[str, object]:
+        return self.match.slots | self.said.named
+
+
+@dataclass(frozen=True)
+class Open:
+    kind: Kind
+    utterance: int
+    intentions: tuple[Intention, ...]
+    anchors: frozenset[Id]
+    lapses_at: int
+
+
+class Dialogue:
+    def __init__(self, emit: Callable[[Event], None], on_change: Callable[[], None]) -> None:
+        self._emit, self._on_change = emit, on_change
+        self.open: Open | None = None
+
+    @property
+    def builtins(self) -> tuple[Builtin, ...]:
+        return _ANSWERS[self.open.kind] if self.open else ()
+
+    @property
+    def asking(self) -> Asking | None:
+        if not self.open or self.open.kind != "slot":
+            return None
+        _, match, source = self.open.intentions[0]
+        assert source and match.missing_slot
+        return Asking(source, match.intent, match.missing_slot)
+
+    def ask(
+        self, kind: Kind, text: str, intentions: tuple[Intention, ...], anchors: frozenset[Id], utterance: int, now: int
+    ) -> None:
+        self.close("superseded")
+        self.open = Open(kind, utterance, intentions, anchors, now + TIME_TO_ANSWER + len(text) * TIME_TO_SAY_A_LETTER)
+        choices = tuple(
+            Choice(each.match.vocabulary, each.match.intent, each.slots, each.said.text) for each in intentions
+        )
+        self._emit(
+            Question(utterance, kind, text, choices, intentions[0].match.missing_slot if kind == "slot" else None)
+        )
+        self._on_change()
+
+    def close(self, reason: str) -> None:
+        if self.open:
+            self._emit(QuestionEnd(self.open.utterance, reason))
+            self.open = None
+            self._on_change()
+
+    def lapse(self, now: int) -> None:
+        if self.open and now > self.open.lapses_at:
+            self.close("timeout")

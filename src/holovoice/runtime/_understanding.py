@@ -1,0 +1,198 @@
+"""The half of a session that deals in words: what can be said just now, and who gets what was."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from holovoice._errors import HoloVoiceError
+from holovoice.asr._recognizer import Recognition
+from holovoice.audio._front_end import Hop
+from holovoice.commands._match import Match
+from holovoice.commands._pointing import PointingWord, pointing_words
+from holovoice.commands._repertoire import Selection
+from holovoice.commands._vocabulary import Vocabulary
+from holovoice.commands._wake_word import after_wake_word
+from holovoice.runtime._conversation import Conversation, Helpers, Parts
+from holovoice.runtime._desk import Desk, Priority
+from holovoice.runtime._dialogue import Dialogue
+from holovoice.runtime._dictation import Dictation
+from holovoice.runtime._events import AnchorGone, Error, Event, Speech
+from holovoice.runtime._excerpts import Excerpts
+from holovoice.runtime._job_requests import ListExamples, Prepare, Read, Release
+from holovoice.runtime._line import Line
+from holovoice.runtime._observer import Observer
+from holovoice.runtime._references import References, Said
+from holovoice.runtime._replies import Replies
+from holovoice.runtime._requests import Anchor, ChangeScene, Dictate, Id
+from holovoice.runtime._scene import SceneTooLarge
+from holovoice.runtime._steps import Accepted, Ended, Refused
+from holovoice.runtime._turns import Turns
+from holovoice.runtime._vocabularies import Vocabularies
+from holovoice.sync._scheduler import Output
+
+_NOT_DICTATED = ("bystander", "audio_lost")  # any other refusal is of words that dictation delivers
+
+
+class Understanding:
+    turns: Turns
+
+    def __init__(
+        self,
+        name: str,
+        vocabulary: Vocabulary,
+        helpers: Helpers,
+        excerpts: Excerpts,
+        desk: Desk,
+        line: Line,
+        replies: Replies,
+        observer: Observer,
+        emit: Callable[[Event], None],
+    ) -> None:
+        self._name, self._ring, self._desk, self._line = name, excerpts.ring, desk, line
+        self._replies, self._observer, self._emit = replies, observer, emit
+        self.references = References(excerpts.ring.time_us)
+        self.vocabularies = Vocabularies(name, vocabulary, line, emit, self._on_vocabulary)
+        self.dictation = Dictation(excerpts, desk, line, emit, vocabulary.language)
+        self._dialogue = Dialogue(emit, self._on_change)
+        parts = self.vocabularies, self.references, self._dialogue, replies, observer, emit
+        self.conversation = Conversation(Parts(name, *parts, lambda: self.turns.now, self._on_fired), helpers)
+        self._preparation = 0
+
+    def selection(self, voice: range | None) -> Selection:
+        is_dictating = self.dictation.wanted and not self.dictation.is_note
+        return replace(
+            self.vocabularies.selection(self.references.looked_at(voice)),
+            names=self.references.scene.names,
+            wake_word=self.turns.state.listening.wake_word,
+            builtins=(*self._dialogue.builtins, "stop_dictation") if is_dictating else self._dialogue.builtins,
+            asking=self._dialogue.asking,
+        )
+
+    def take(self, hop: Hop) -> None:
+        self.turns.takes_commands = not self.dictation.is_note
+        if not self.turns.is_open:
+            self._dialogue.lapse(hop.end)
+        self.turns.take(hop)
+        if self.dictation.wanted:
+            self._line.next(partial(self._dictate_from, hop))
+
+    def conclude(self, utterance: int, ended: Ended) -> None:
+        voice, outcome = range(ended.voice_start, ended.voice_end), ended.outcome
+        said = Said(utterance, "", self._ring.time_us(voice.start), self._ring.time_us(voice.stop))
+        if isinstance(outcome, Accepted):
+            best = outcome.candidate
+            words = [each._replace(at=_moved(each.at, ended.start)) for each in best.pointing]
+            said = replace(said, text=best.text, confidence=best.confidence, direction=outcome.direction)
+            obey = partial(self._obey, self.references.point(said, voice, words), best.match)
+            if best.match.is_urgent:
+                obey()
+            self.dictation.leave_out(range(ended.start, ended.at), (lambda: None) if best.match.is_urgent else obey)
+        elif self.dictation.wanted and not (isinstance(outcome, Refused) and outcome.reason in _NOT_DICTATED):
+            self._observer.diverted(utterance, "dictation")
+        elif isinstance(outcome, Refused):
+            self.conversation.refuse(self.references.point(replace(said, text=outcome.heard), voice), outcome)
+
+    def read(self, text: str, number: Callable[[], int], then: Callable[[], None]) -> None:
+        def receive(output: Output) -> None:
+            now_us = self._ring.time_us(self._ring.written)
+            said, found = Said(number(), text, now_us, now_us), output.value or Recognition("")
+            if match := found.typed:
+                words: list[PointingWord] = pointing_words(text, match)
+                if not match.intent or match.role == "builtin" or match.question(text):
+                    self._emit(Speech(said.utterance, active=False))
+                self.conversation.chat.stop()
+                self._obey(self.references.point(said, None, words), match)
+                self.turns.wake()
+            elif output.error:
+                self.conversation.refuse(said, Refused(text, "failed", str(output.error)))
+            else:
+                word, language = self.turns.state.listening.wake_word, self.vocabularies.main.language
+                rest = (word and after_wake_word(text, word, language)) or text.strip()
+                refusal = Refused(text, "no_match", "it is not in the vocabulary", rest)
+                self.conversation.refuse(self.references.point(said, None), refusal)
+            then()
+
+        self._line.ask(Read(self._name, self.selection(None), text), receive)
+
+    def list_examples(self, utterance: int | None = None) -> None:
+        request = ListExamples(self._name, self.selection(None))
+        self._line.ask(request, lambda output: self.conversation.help(output.value or [], utterance), Priority.REPLY)
+
+    def dictate(self, wanted: Dictate) -> None:
+        if wanted.active:
+            self.dictation.start(wanted, self.turns.now)
+        elif self.dictation.wanted:
+            self.turns.abandon()
+            self.dictation.stop(self.turns.now)
+        self._line.next(self._on_change)
+
+    def change_scene(self, change: ChangeScene, now_s: float) -> None:
+        """At once, and not in line: what is lost must not be acted on by a result that is still to come."""
+        scene = self.references.scene
+        before = scene.names
+        for id in change.remove:
+            self._remove(id, "removed")
+        for anchor in change.anchors:
+            if not anchor.tracked:
+                self._remove(anchor.id, "lost")
+        try:
+            scene.update(change, now_s)
+        except HoloVoiceError as error:
+            self._emit(Error("too_large" if isinstance(error, SceneTooLarge) else "bad_scene", str(error)))
+        if scene.names is not before:
+            self._line.add([self._on_change])
+
+    def expire(self, now_s: float) -> None:
+        for id in [id for id, deadline_s in self.references.scene.deadlines_s.items() if deadline_s <= now_s]:
+            self._remove(id, "expired")
+
+    def close(self) -> None:
+        self.conversation.chat.stop()
+        self._desk.cancel_all()
+        self._desk.submit(Release(self._name), Priority.RECOGNITION, lambda _: None)
+
+    def _dictate_from(self, hop: Hop) -> None:
+        self.dictation.take(hop, is_speech=self.turns.hears_wearer, is_turn_open=self.turns.is_open)
+
+    def _obey(self, said: Said, match: Match) -> None:
+        if match.role == "builtin" and match.intent == "help":
+            self._observer.diverted(said.utterance, "help")
+            self.list_examples(said.utterance)
+        elif match.role == "builtin" and match.intent == "stop_dictation":
+            self.dictation.stop(self.turns.now)
+        elif match.intent:
+            self.conversation.understand(said, match)
+
+    def _on_fired(self, match: Match) -> None:
+        if (kind := match.action.dictation) == "stop":
+            self.dictation.stop(self.turns.now)
+        elif kind:
+            wanted = Dictate(mode="note" if kind == "note" else "continuous")
+            self.dictation.start(wanted, self.turns.now, after_command=True)
+            self._line.next(self._on_change)
+
+    def _remove(self, id: Id, reason: str) -> None:
+        is_anchor = isinstance(self.references.scene.things.get(id), Anchor)
+        gone = self.references.scene.remove(id)
+        self.conversation.check_question()
+        if is_anchor:
+            self.references.aims.forget(set(gone))
+            self.conversation.forget(id)
+            self._emit(AnchorGone(id, reason))
+            self._on_change()
+
+    def _on_vocabulary(self, likely_replies: list[str]) -> None:
+        self.conversation.check_question()
+        self._replies.prepare(likely_replies)
+        self._on_change()
+
+    def _on_change(self) -> None:
+        """What can be said is not what it was."""
+        self.turns.reconsider()
+        self._desk.cancel(self._preparation)
+        request = Prepare(self._name, self.selection(None), self.vocabularies.names)
+        self._preparation = self._desk.submit(request, Priority.COMPILATION, lambda _: None)
+
+
+def _moved(samples: range, by: int) -> range:
+    return range(samples.start + by, samples.stop + by)

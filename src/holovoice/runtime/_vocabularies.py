@@ -1,0 +1,125 @@
+"""One session's vocabularies. The worker compiles them, and a change takes effect in line with the audio."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from holovoice._textfile import tidied
+from holovoice.commands._definition import Mistake, strictness_of
+from holovoice.commands._repertoire import Selection
+from holovoice.commands._vocabulary import Source, Vocabulary
+from holovoice.runtime._desk import Priority
+from holovoice.runtime._events import Error, Event, VocabularyReady
+from holovoice.runtime._job_requests import Compile
+from holovoice.runtime._line import Line
+from holovoice.runtime._requests import ChangeVocabulary, Id
+from holovoice.sync._scheduler import Output
+
+MAX_VOCABULARIES = 500
+MAX_CHARS = 1_000_000  # of all of them together
+
+_SCOPES = ("object", "menu", "app")
+
+
+@dataclass(frozen=True)
+class _Held:
+    source: Source
+    scope: str
+    object: Id | None
+    is_enabled: bool
+
+
+class Vocabularies:
+    def __init__(
+        self,
+        owner: str,
+        main: Vocabulary,
+        line: Line,
+        emit: Callable[[Event], None],
+        on_change: Callable[[list[str]], None],
+    ) -> None:
+        """`on_change` gets the replies that a new vocabulary makes likely."""
+        self.main, self._owner, self._line, self._emit, self._on_change = main, owner, line, emit, on_change
+        self._held: dict[str, _Held] = {}
+        self._enabled: list[_Held] = []  # in order of precedence
+
+    @property
+    def names(self) -> frozenset[str | None]:
+        return frozenset([None, *self._held])
+
+    def source_of(self, id: str, *, is_servers: bool) -> Source | None:
+        if is_servers:
+            return self.main.source
+        return held.source if (held := self._held.get(id)) and held.is_enabled else None
+
+    def object_of(self, id: str) -> Id | None:
+        return held.object if (held := self._held.get(id)) else None
+
+    def selection(self, looked_at: Id | None) -> Selection:
+        closed = frozenset(i for i, each in enumerate(self._enabled) if each.object not in (None, looked_at))
+        return Selection((*(each.source for each in self._enabled), self.main.source), closed)
+
+    def reload(self, main: Vocabulary) -> None:
+        self.main = main
+        self._settle(main.id)
+
+    def change(self, change: ChangeVocabulary) -> None:
+        if change.keywords or (change.document or "").strip():
+            self._add(change)
+        elif change.enabled is None or change.keywords is not None or change.document is not None:
+            self._held.pop(change.id, None)
+            self._settle(change.id)
+        elif held := self._held.get(change.id):
+            self._held[change.id] = replace(held, is_enabled=change.enabled)
+            self._settle(change.id)
+        else:
+            self._refuse(change, f"there is no vocabulary {change.id!r} to switch")
+
+    def _add(self, change: ChangeVocabulary) -> None:
+        try:
+            scope, source = _scope(change), self._source(change)
+        except Mistake as mistake:
+            self._refuse(change, f"{change.id}: {mistake}")
+            return
+        others = [len(held.source.text) for id, held in self._held.items() if id != change.id]
+        if len(others) >= MAX_VOCABULARIES or sum(others) + len(source.text) > MAX_CHARS:
+            limits = f"{MAX_VOCABULARIES} vocabularies, with {MAX_CHARS:,} characters in all"
+            self._refuse(change, f"{change.id}: the limit is {limits}", "too_large")
+            return
+
+        def compiled(output: Output) -> None:
+            if output.error:
+                self._refuse(change, str(output.error))
+                return
+            self._held.pop(change.id, None)
+            self._held[change.id] = _Held(source, scope, change.object, change.enabled is not False)
+            self._settle(change.id, output.value)
+
+        self._line.ask(Compile(self._owner, source, self.names), compiled, Priority.COMPILATION)
+
+    def _source(self, change: ChangeVocabulary) -> Source:
+        if change.keywords and change.document:
+            raise Mistake(1, "give `keywords` or a `document`, not both")
+        strictness = strictness_of(given, 1) if isinstance(given := change.strictness, str) else given
+        # One to a line, so that a mistake's line is the keyword's number.
+        listed = "\n".join(msgspec.json.encode(each).decode() + "," for each in change.keywords or ())
+        text, kind = (f"[{listed[:-1]}]", "json") if change.keywords else (tidied(change.document or ""), change.format)
+        return Source(Path(), text, self.main.source.language, kind, strictness, change.id, self.main.language)
+
+    def _settle(self, id: str, replies: list[str] | None = None) -> None:
+        newest_first = (each for each in reversed(self._held.values()) if each.is_enabled)
+        self._enabled = sorted(newest_first, key=lambda each: _SCOPES.index(each.scope))
+        self._emit(VocabularyReady(id))
+        self._on_change(replies or [])
+
+    def _refuse(self, change: ChangeVocabulary, message: str, code: str = "bad_vocabulary") -> None:
+        self._emit(Error(code, message, id=change.id))
+
+
+def _scope(change: ChangeVocabulary) -> str:
+    scope = change.scope or ("app" if change.object is None else "object")
+    if (scope == "object") != (change.object is not None):
+        raise Mistake(1, "the scope `object` and the field `object` go together")
+    return scope

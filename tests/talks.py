@@ -1,0 +1,49 @@
+"""A vocabulary that uses the scene, questions and dictation, and a visit to it."""
+
+from _visit import Visit
+from support import replayer
+
+from holovoice.runtime._requests import Anchor, SceneObject
+
+WORKSHOP = """
+intents:
+  Select: {data: [{sentences: [select, "grab (it|this|the {part})"]}]}
+  Put: {data: [{sentences: ["put (it|that) there"]}]}
+  Show: {ask: {part: "Which part?"}, data: [{sentences: ["show me [the {part}]"]}]}
+  Fetch: {data: [{sentences: ["fetch the {tool}"]}]}
+  Turn:
+    ask: {degrees: "How far?"}
+    confirm: "Turn by {{ slots.degrees }}?"
+    data: [{sentences: ["turn it [by {1..360:degrees} degrees]"]}]
+  Purge: {confirm: true, data: [{sentences: ["purge the {part}"]}]}
+  Note: {ask: {text: "Go ahead."}, data: [{sentences: ["add a note [{text}]"]}]}
+  Halt: {urgent: true, data: [{sentences: [emergency stop]}]}
+  Dictate: {dictation: start, data: [{sentences: [start dictation]}]}
+  Memo: {dictation: note, data: [{sentences: [take a memo]}]}
+  Next: {data: [{sentences: [next step]}]}
+lists:
+  part: {scene: true, values: [engine]}
+  tool: {scene: tool}
+  text: {wildcard: true}
+responses:
+  intents:
+    Show: {default: "Here is the {{ slots.part }}."}
+    Purge: {default: "Purging the {{ slots.part }}."}
+"""
+BAY = (
+    Anchor("bay", context="Bay seven is under pressure."),
+    SceneObject("p1", "fuel pump", ("big pump",), anchor="bay", context="Its seal leaks."),
+)
+
+
+def visit(**shared):
+    return Visit(replayer(WORKSHOP), **shared)
+
+
+def of(kind, events):
+    return [event for event in events if isinstance(event, kind)]
+
+
+def only(kind, events):
+    (event,) = of(kind, events)
+    return event
