@@ -19,6 +19,7 @@ intents:
   Note: {ask: {text: "Go ahead."}, data: [{sentences: ["add a note [{text}]"]}]}
   Halt: {urgent: true, data: [{sentences: [emergency stop]}]}
   Dictate: {dictation: start, data: [{sentences: [start dictation]}]}
+  Enough: {urgent: true, dictation: stop, data: [{sentences: [pens down]}]}
   Memo: {dictation: note, data: [{sentences: [take a memo]}]}
   Next: {data: [{sentences: [next step]}]}
 lists:

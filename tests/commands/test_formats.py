@@ -92,6 +92,7 @@ def test_literal_tags_and_a_dangling_reference_that_is_never_reached():
 @pytest.mark.parametrize(
     ("text", "line", "cause"),
     [
+        (grammar("go<tag>out = {a: 1}</tag>"), 3, "keys one by one"),
         (grammar("go<tag>out = require('fs')</tag>"), 3, "may only assign"),
         (grammar("go<tag>if (rules.a) out = 1</tag>"), 3, "may only assign"),
         (grammar("go<tag>out = rules.a.toString()</tag>"), 3, "may only assign"),

@@ -105,3 +105,41 @@ def test_a_clients_intent_cannot_reach_a_handler_of_the_same_name():
     wearer.session.read("purge")
     wearer.driver._work(wearer.session, wearer.pending)
     assert (commands(wearer.session.tick(0, 0)), wearer.session.calls.take()) == ([("Purge", {})], {})
+
+
+def test_a_handlers_intent_is_tied_to_the_scene_as_a_spoken_one_is():
+    (wearer := with_fallback(lambda _: Intent("Purge", {"part": "p1"}))).scene(*BAY)
+    wearer.type("flush")
+    assert spoken(wearer.type("yes")) == ["Purging the fuel pump."]
+    wearer.type("flush")
+    assert only(QuestionEnd, wearer.scene(remove=("bay",))).reason == "gone"
+    assert only(Rejected, wearer.type("flush")).reason == "gone"
+
+
+def test_a_slow_handler_does_not_close_a_later_question():
+    (wearer := with_fallback(lambda _: None)).session.read("onward")
+    wearer.driver._work(wearer.session, wearer.pending)
+    (ticket,) = wearer.session.calls.take()
+    wearer.type("purge the engine")
+    wearer.session.calls.deliver(ticket, Intent("Next"))
+    assert commands(wearer.type("yes")) == [("Next", {}), ("Purge", {"part": "engine"})]
+
+
+def test_a_question_goes_with_its_target():
+    (wearer := visit()).scene(*BAY)
+    wearer.look("p1")
+    wearer.type("turn it by 5 degrees")
+    assert only(QuestionEnd, wearer.scene(remove=("p1",))).reason == "gone"
+
+
+def test_a_question_lapses_with_no_audio_flowing():
+    (wearer := visit()).type("purge the engine")
+    wearer.session.expire(wearer.session.deadline_s - 1)
+    assert not of(QuestionEnd, wearer.settle())
+    wearer.session.expire(wearer.session.deadline_s)
+    assert (only(QuestionEnd, wearer.settle()).reason, wearer.session.deadline_s) == ("timeout", None)
+
+
+def test_a_question_that_has_closed_is_not_spoken():
+    (wearer := visit()).session.read("purge the engine")
+    assert spoken(wearer.type("yes")) == ["Purging the engine."]

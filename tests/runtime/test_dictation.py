@@ -71,3 +71,18 @@ def test_a_note_with_no_words_ends_and_mute_is_not_dictated():
     wearer.settle()
     events = wearer.hear(recording(FIRST, 7.0))
     assert (only(DictationState, events).reason, of(Transcript, events), commands(events)) == ("no_speech", [], [])
+
+
+def test_stopping_dictation_does_not_swallow_a_command_that_is_under_way():
+    (wearer := visit()).session.dictate(Dictate())
+    first, rest = np.array_split(recording(0.3, "Emergency stop.", 0.3), 2)
+    wearer.hear(first)
+    wearer.session.dictate(Dictate(active=False))
+    assert commands(wearer.hear(rest) + wearer.wait(1)) == [("Halt", {})]
+
+
+def test_an_urgent_command_that_stops_dictation_is_left_out_of_the_text():
+    (wearer := visit()).session.dictate(Dictate())
+    events = wearer.hear(recording(0.3, FIRST, 0.7, "Pens down.", 1.5))
+    assert story(events) == ["Enough", plain(FIRST)]
+    assert isinstance(of(DictationState | Transcript, events)[-1], DictationState)

@@ -102,7 +102,7 @@ def test_nothing_is_left_of_an_anchor(reason):
     wearer.look("p1")  # the client's next frame is out of date
     later = [
         e
-        for text in ("yes", "grab it", "grab this", "what can I say", "show me", "big pump")
+        for text in ("yes", "grab it", "grab this", "what can I say", "show me", "big pump", "cancel")
         for e in wearer.type(text)
     ]
     wearer.session.read("and what about the rest")
@@ -155,3 +155,27 @@ def test_a_wrong_change_changes_nothing():
         only(Error, wearer.scene(*map(SceneObject, range(MAX_THINGS)), SceneObject("a", "valve"))).code == "too_large"
     )
     assert commands(wearer.type("grab the valve")) == []
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [ChangeScene(remove=("p1", "bay"))],
+        [ChangeScene((Anchor("bay", tracked=False),), (SceneObject("p1", "fuel pump", position=(0, 0, 1)),))],
+        [ChangeScene(remove=("bay",)), ChangeScene(objects=(SceneObject("p1", position=(0, 0, 1)),), it="p1")],
+    ],
+)
+def test_an_object_stays_gone_whatever_the_order_of_the_news(changes):
+    (wearer := visit()).scene(*BAY)
+    wearer.look("p1")
+    for change in changes:
+        wearer.session.change_scene(change, wearer.now_s)
+    assert only(Command, wearer.type("grab it")).target is None
+    assert not of(Command, wearer.type("grab the fuel pump"))
+
+
+def test_typed_text_refers_to_what_was_looked_at_when_it_was_sent():
+    (wearer := visit()).look("a")
+    wearer.session.read("select")
+    wearer.look("b")
+    assert only(Command, wearer.settle()).target == "a"

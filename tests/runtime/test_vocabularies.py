@@ -95,3 +95,19 @@ def test_the_worker_keeps_nothing_of_a_session_that_has_closed():
         wearer.driver._output(order.job, order.request)
     gc.collect()
     assert "mine alone" not in [each.name for each in shelf._vocabularies]
+
+
+def test_a_scope_with_no_content_removes_nothing():
+    (wearer := visit()).vocabulary("tools", "open menu")
+    assert "content again" in only(Error, wearer.vocabulary("tools", scope="menu")).message
+    assert fired(wearer.type("open menu")) == ["tools"]
+
+
+def test_srgs_numbers_match_however_whisper_joins_them():
+    words = ["one", "two", "three", "four", "five", "six", "seven"]
+    items = "".join(f"<item>{word}<tag>out += '{i}'</tag></item>" for i, word in enumerate(words, 1))
+    rule = f'<rule id="dial">dial <item repeat="1-"><one-of>{items}</one-of></item></rule>'
+    (wearer := visit()).vocabulary("phone", document=f"<grammar>{rule}</grammar>")
+    assert commands(wearer.hear(recording(0.3, "Dial 4 7 2.", 1.5))) == [("dial", {"value": "472"})]
+    assert commands(wearer.type("dial 472")) == [("dial", {"value": "472"})]
+    assert commands(wearer.type("dial 479")) == []

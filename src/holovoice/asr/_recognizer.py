@@ -108,7 +108,8 @@ class Recognizer:
         is_unfinished = findings.unfinished > findings.free.score - UNFINISHED_MARGIN
         found = Recognition(heard, None, is_unfinished, is_aside=repertoire.is_aside(heard))
         # The beam takes no quotes or brackets, and may pass over the wake word.
-        if (plainly := repertoire.match(heard)) and (plainly.free_text or (plainly.has_wake_word and plainly.intent)):
+        plainly = repertoire.match(heard)
+        if plainly and (plainly.free_text or plainly.is_respelled or (plainly.has_wake_word and plainly.intent)):
             findings.commands.append(findings.free)
         meanings = self._meanings(findings, repertoire)
         yield Stage.SCORING

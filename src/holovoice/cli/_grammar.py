@@ -120,7 +120,7 @@ def make_parser() -> argparse.ArgumentParser:
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
     demo = _add(verbs, "demo", "_demo.demo", f"{_SPEAKING} {_TRACING} output-device", "speak a few commands to itself")
     demo.add_argument("--output", metavar="DIR", help="save the replies here instead of playing them")
-    serving = f"{_SPEAKING} {_HEARING} {_TRACING} {_LIVE} host port token"
+    serving = f"{_SPEAKING} {_HEARING} {_TRACING} {_LIVE} host port token headphones"
     _add(verbs, "serve", "_serve.serve", serving, "serve headsets over WebSocket")
     listening = f"{_SPEAKING} {_HEARING} {_TRACING} {_LIVE} device source output-device headphones"
     _add(verbs, "listen", "_listen.listen", listening, "use this computer's microphone and speakers")

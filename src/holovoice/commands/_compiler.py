@@ -145,7 +145,7 @@ class _Compiler:
             start = self._phrases.read(node.link(), " ", in_list=place.in_list) if count else node
             node = self._call(start, part, place)
         if repeat.most is None:
-            node.link(start)
+            self._phrases.read(node.link(), " ", in_list=place.in_list).link(start)
         return node.link(after)
 
     def _free_text(self, node: Node) -> Node:

@@ -32,6 +32,7 @@ class Match:
     language: str = "en"
     can_go_on: bool = False  # a longer command begins with the same words
     has_wake_word: bool = False  # said alone, it has no intent
+    is_respelled: bool = False  # it matched only once its numbers were taken apart
     names: Mapping[str, Name | None] = field(default_factory=dict)  # slots of scene lists; None for a fixed value
     free_text: Mapping[range, str] = field(default_factory=dict)  # where in the sentence, and any slot that it fills
 

@@ -1,6 +1,7 @@
 """All that a wearer can say at one moment: vocabularies, the scene's names, the wake word, and answers."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -112,13 +113,24 @@ class Repertoire:
         return [each for each in found if each.text]
 
     def match(self, text: str) -> Match | None:
+        match = self._match(text)
+        if match or not re.search(r"\d\d", text) or not any(each.definition.has_tags for each in self._vocabularies):
+            return match
+        # SRGS builds numbers from parts, and Whisper writes "four seven two" as 472.
+        for parts in (re.sub(r"(?<=\d)(?=\d)", " ", text), spell_out(text, self.language)):
+            if (match := self._match(parts, in_srgs=True)) and not match.free_text:
+                return replace(match, is_respelled=True)
+        return None
+
+    def _match(self, text: str, *, in_srgs: bool = False) -> Match | None:
         if (reading := self.automaton.read(text := unicodedata.normalize("NFKC", text))) is None:
             return None
         if reading.effects[-1][1] == ALONE:
             return Match(Action(""), {}, can_go_on=self._wake_word_goes_on, has_wake_word=True)
         has_wake_word = reading.effects[0][0] == "wake"
         vocabulary, role, _ = self._layers[reading.effects[has_wake_word][1]]
-        if (match := interpret(reading.effects, text, vocabulary.definition)) is None:
+        match = interpret(reading.effects, text, vocabulary.definition)
+        if match is None or (in_srgs and not vocabulary.definition.has_tags):
             return None
         if role == "answer" and (asking := self._selection.asking):
             action = replace(match.action, is_urgent=False)

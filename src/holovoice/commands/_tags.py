@@ -45,7 +45,9 @@ def parse_tag(text: str, line: int) -> tuple[Assignment, ...]:
         return tuple(map(_assignment, _statements(text)))
     except ValueError:
         shown = " ".join(text.split())[:80]
-        raise Mistake(line, f"the tag {shown!r} is not supported: a tag may only assign values to `out`") from None
+        hint = "; set an object's keys one by one, as in `out.a = 1`" if re.search(r"=\s*\{\s*[^\s}]", text) else ""
+        cause = f"a tag may only assign plain values to `out`{hint}"
+        raise Mistake(line, f"the tag {shown!r} is not supported: {cause}") from None
 
 
 def _statements(text: str) -> Iterable[list[re.Match[str]]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from holovoice._errors import HoloVoiceError
 from holovoice._textfile import read_text
 from holovoice.commands._compiler import compile_network
-from holovoice.commands._definition import Mistake
+from holovoice.commands._definition import Mistake, ValueList
 from holovoice.commands._examples import plainest
 from holovoice.commands._formats import read_definition
 from holovoice.commands._responses import placeholders, replies
@@ -71,6 +71,14 @@ class Vocabulary:
             if not found.get(block.intent):
                 found[block.intent] = plainest(block)
         return found
+
+    def scene_slots(self, intent: str) -> set[str]:
+        return {
+            name
+            for block, slots in zip(self.definition.blocks, self.network.slots, strict=True)
+            for name, lists in slots.items()
+            if block.intent == intent and any(isinstance(each, ValueList) and each.scene is not None for each in lists)
+        }
 
     def likely_replies(self, limit: int) -> list[str]:
         """Replies worth preparing: the fixed ones, then each response that has few enough variants to fit."""

@@ -53,6 +53,12 @@ class Aims:
                 return source, alike[len(alike) // 2]
         return None
 
+    def frozen(self) -> "Aims":
+        """The latest aim alone."""
+        aims = Aims(self._scene)
+        aims._history.extend([self._history[-1]] if self._history else [])
+        return aims
+
     def latest(self) -> int:
         return self._history[-1].time_us if self._history else 0
 

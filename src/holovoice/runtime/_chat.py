@@ -21,7 +21,7 @@ REMEMBERED_MESSAGES = 12  # for each anchor
 MAX_SCENE_CHARS = 8000
 MAX_ANSWER_CHARS = 1500
 
-_UNSPOKEN = re.compile(r"<think>.*?(</think>|$)|[*_`#]+", re.DOTALL)
+_UNSPOKEN = re.compile(r"<think>.*?(</think>|$)|[_`]+|(?<!\w)#+(?!\d)|(?<!\d)\*+|\*+(?!\d)", re.DOTALL)
 
 
 @dataclass
@@ -79,6 +79,8 @@ class Chat:
         else:
             exchange.unspoken += part or ""
             self._speak(exchange, is_whole=part is None)
+        if part is None and not exchange.spoken:
+            self._emit(Error("chat_failed", "the chat endpoint's answer had no words"))
         if not isinstance(part, str) or sum(map(len, exchange.spoken)) > MAX_ANSWER_CHARS:
             self.stop()
 

@@ -57,7 +57,11 @@ class Conversation:
         if match.role in ("builtin", "answer"):
             self._answer(said, match)
             return
-        self._dialogue.close("superseded")
+        if not self._dialogue.open or self._dialogue.open.utterance < said.utterance:
+            self._dialogue.close("superseded")
+        elif match.question(said.text):  # from a handler that took its time
+            self._reject(said, Refused(said.text, "no_match", "a later utterance has a question open"))
+            return
         if intention := self._intention(said, match):
             self._pursue(intention, said)
 
@@ -94,11 +98,10 @@ class Conversation:
                     self._reject(said, Refused("", "gone", "its anchor has left the scene"))
 
     def check_question(self) -> None:
-        """A question goes with its vocabulary, and with what it names."""
+        """A question goes with its vocabulary, and with what it refers to."""
         for said, match, source in self._dialogue.open.intentions if self._dialogue.open else ():
-            named = (said.named[slot] for slot, name in match.names.items() if name)
             is_current = source == self._vocabularies.source_of(match.vocabulary, is_servers=match.role == "server")
-            if not is_current or any(each not in self._references.scene.things for each in named):
+            if not is_current or any(map(self._references.scene.is_lost, said.objects)):
                 self._dialogue.close("gone")
 
     def _intention(self, said: Said, match: Match) -> Intention | None:
@@ -113,7 +116,7 @@ class Conversation:
 
     def _name(self, said: Said, match: Match) -> Said | Refused:
         if any(map(self._references.scene.is_lost, said.objects)):
-            return Refused("", "gone", "its anchor has left the scene")
+            return Refused("", "gone", "what it refers to has left the scene")
         return self._references.name(said, match)
 
     def _pursue(self, intention: Intention, latest: Said) -> None:
@@ -213,7 +216,12 @@ class Conversation:
         if isinstance(outcome, Intent):
             main = self._vocabularies.main
             if block := next((each for each in main.definition.blocks if each.intent == outcome.name), None):
-                self.understand(said, Match(block.action, dict(outcome.slots), main.id, language=main.language))
+                given = {slot: outcome.slots.get(slot) for slot in main.scene_slots(outcome.name)}
+                named = {slot: id for slot, id in given.items() if isinstance(id, str | int)}
+                things = {slot: self._references.scene.things.get(id) for slot, id in named.items()}
+                slots = {**outcome.slots, **{slot: each.name for slot, each in things.items() if each and each.name}}
+                match = Match(block.action, slots, main.id, language=main.language)
+                self.understand(replace(said, named=named), match)
                 return
             outcome = Error(
                 "handler_failed", f"the handler of unmatched speech gave the unknown intent {outcome.name!r}"
@@ -225,8 +233,8 @@ class Conversation:
             self._reply(said, outcome)
 
     def _give_up(self, said: Said, refusal: Refused) -> None:
-        # A chat model would answer a command that was nearly heard as if it had obeyed.
-        chats = self._helpers.chats and bool(refusal.words) and refusal.reason != "low_confidence"
+        # A chat model would answer a command or an answer that was nearly heard as if it had obeyed.
+        chats = self._helpers.chats and bool(refusal.words) and refusal.reason == "no_match" and not self._dialogue.open
         self._reject(said, refusal, is_answered=chats)
         if chats:
             self.chat.ask(replace(said, text=refusal.words))

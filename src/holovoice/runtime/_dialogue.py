@@ -4,16 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from holovoice._arrays import samples_in
+from holovoice._arrays import RATE, samples_in
 from holovoice.commands._match import Match
 from holovoice.commands._repertoire import Asking, Builtin
 from holovoice.commands._vocabulary import Source
 from holovoice.runtime._events import Choice, Event, Question, QuestionEnd
 from holovoice.runtime._references import Said
+from holovoice.runtime._replies import Replies
 from holovoice.runtime._requests import Id
 
 TIME_TO_ANSWER = samples_in(8000)
 TIME_TO_SAY_A_LETTER = samples_in(70)
+LONGEST_STALL_S = 2.0  # of audio that is only late
 
 Kind = Literal["confirm", "slot", "choice"]
 
@@ -46,9 +48,11 @@ class Open:
 
 
 class Dialogue:
-    def __init__(self, emit: Callable[[Event], None], on_change: Callable[[], None]) -> None:
-        self._emit, self._on_change = emit, on_change
+    def __init__(self, emit: Callable[[Event], None], replies: Replies, on_change: Callable[[], None]) -> None:
+        self._emit, self._replies, self._on_change = emit, replies, on_change
         self.open: Open | None = None
+        self.deadline_s: float | None = None  # if no more audio comes
+        self._heard_until = 0
 
     @property
     def builtins(self) -> tuple[Builtin, ...]:
@@ -78,9 +82,17 @@ class Dialogue:
     def close(self, reason: str) -> None:
         if self.open:
             self._emit(QuestionEnd(self.open.utterance, reason))
-            self.open = None
+            self._replies.drop_answer_to(self.open.utterance)
+            self.open = self.deadline_s = None
             self._on_change()
 
     def lapse(self, now: int) -> None:
         if self.open and now > self.open.lapses_at:
+            self.close("timeout")
+
+    def lapse_unheard(self, now: int, now_s: float) -> None:
+        """Time is counted in audio, and where that has stopped, on the clock of the ticks."""
+        if self.open and (self.deadline_s is None or now != self._heard_until):
+            self._heard_until, self.deadline_s = now, now_s + max(LONGEST_STALL_S, (self.open.lapses_at - now) / RATE)
+        elif self.deadline_s is not None and now_s >= self.deadline_s:
             self.close("timeout")

@@ -1,6 +1,7 @@
 """What an utterance referred to: by a look, a pointing word, a pronoun or a name."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 from holovoice.commands._match import Match
@@ -42,6 +43,12 @@ class References:
         found = self._during(attentive) if self.aims else None
         return found[1].object if found else None
 
+    def as_now(self) -> "References":
+        """A copy whose gaze stays where it is, for typed text that has yet to be read."""
+        kept = copy(self)
+        kept.aims = self.aims.frozen()
+        return kept
+
     def point(self, said: Said, voice: range | None, words: Sequence[PointingWord] = ()) -> Said:
         """The words' samples count from the stream's beginning."""
         pointers = [(word.kind, self._pointer(word, voice and word.at)) for word in words]
@@ -72,7 +79,7 @@ class References:
             self.scene.attend(thing)
 
     def _pointer(self, word: PointingWord, samples: range | None) -> Pointer | None:
-        if word.kind == "pronoun" and self.scene.it is not None:
+        if word.kind == "pronoun" and self.scene.it is not None and not self.scene.is_lost(self.scene.it):
             return Pointer(word.word, "memory", self.scene.it)
         if not (found := self._during(samples)):
             return None

@@ -135,10 +135,10 @@ class Replies:
             self._prepared = [each for each in made if each.job]
 
     def forget(self, anchor: Id) -> None:
-        playing = self._queue[0] if self._queue else None
-        self._queue = deque(each for each in self._queue if each is playing or anchor not in each.anchors)
-        if playing and anchor in playing.anchors:
-            self._finish(interrupted=True)
+        self._drop(lambda reply: anchor in reply.anchors)
+
+    def drop_answer_to(self, utterance: int) -> None:
+        self._drop(lambda reply: reply.start.utterance == utterance)
 
     def hush(self) -> None:
         while self._queue:
@@ -159,6 +159,12 @@ class Replies:
                 return
             else:
                 self._finish(interrupted=False)
+
+    def _drop(self, is_unwanted: Callable[[_Reply], bool]) -> None:
+        playing = self._queue[0] if self._queue else None
+        self._queue = deque(each for each in self._queue if each is playing or not is_unwanted(each))
+        if playing and is_unwanted(playing):
+            self._finish(interrupted=True)
 
     def _synthesise(self) -> None:
         reply = self._queue[0]

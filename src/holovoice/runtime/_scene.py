@@ -31,7 +31,7 @@ class Scene:
         self.focus: Id | None = None  # the anchor that the wearer last attended to
         self._names: tuple[Name, ...] | None = ()
         self._members: defaultdict[Id, dict[Id, None]] = defaultdict(dict)  # by anchor
-        self._lost: dict[Id, None] = {}  # what went with its anchor, though a frame may still name it
+        self._lost: dict[Id, bool] = {}  # a frame may still name these. True for what went with its anchor
         self._name_chars = self._context_chars = 0
 
     @property
@@ -64,7 +64,7 @@ class Scene:
         """All of its additions and updates, or if one is wrong, none."""
         things: dict[Id, SceneObject | Anchor] = {}
         given: list[SceneObject | Anchor] = [*(each for each in change.anchors if each.tracked), *change.objects]
-        for thing in given:
+        for thing in filter(self._is_news, given):
             things[thing.id] = _merged(things.get(thing.id) or self.things.get(thing.id), thing)
         self._check(things)
         for id, thing in things.items():
@@ -80,11 +80,11 @@ class Scene:
         """Return all that goes with it."""
         is_anchor = isinstance(self.things.get(id), Anchor)
         gone = [each.id for each in self.under(id)] if is_anchor else [id]
+        self._lost |= dict.fromkeys(gone, is_anchor)
         for each in gone:
             self._put(each, None)
         self._members.pop(id, None)
         self.deadlines_s.pop(id, None)
-        self._lost |= dict.fromkeys(gone if is_anchor else ())
         for each in list(self._lost)[:-MAX_THINGS] if len(self._lost) > 2 * MAX_THINGS else ():
             del self._lost[each]
         self.it = None if self.it in gone else self.it
@@ -112,6 +112,10 @@ class Scene:
             return Aim(placed[distances.argmin()].id, aim.point or (x, y, z), aim.ray)
 
         return list(map(hit, aims))
+
+    def _is_news(self, thing: SceneObject | Anchor) -> bool:
+        """A client may still be moving an object that has just gone with its anchor."""
+        return not self._lost.get(thing.id) or isinstance(thing, Anchor) or thing.anchor is not None or bool(thing.name)
 
     def _check(self, things: dict[Id, SceneObject | Anchor]) -> None:
         olds = [self.things[id] for id in things if id in self.things]

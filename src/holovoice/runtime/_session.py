@@ -116,8 +116,8 @@ class Session:
 
     @property
     def deadline_s(self) -> float | None:
-        """When the next anchor expires, on the clock of the ticks."""
-        return min(self._words.references.scene.deadlines_s.values(), default=None)
+        """When the next anchor or question expires, on the clock of the ticks."""
+        return self._words.deadline_s
 
     def hear(self, samples: Floats, index: int, time_us: int) -> None:
         """Take (samples, channels), whose first has this index in the stream and was captured at this time."""
@@ -163,7 +163,7 @@ class Session:
         self._unread_texts += 1
         self._journal.note(Typed(text))
         self._front_end.flush()
-        self._line.add([partial(self._words.read, text, number, done)])
+        self._line.add([partial(self._words.read, text, self._words.references.as_now(), number, done)])
 
     def say(self, text: str, id: Id | None, *, cuts_in: bool, position: Position | None, anchor: Id | None) -> None:
         def queue() -> None:

@@ -86,6 +86,7 @@ class Turns:
         self._recent: deque[Hop] = deque(maxlen=(PRE_ROLL + CONTEXT) // HOP)
         self._losses: deque[range] = deque()
         self.takes_commands = True
+        self.is_beside_dictation = False  # the rest of a word that a command fired in would be dictated
         self._utterance: Utterance | None = None
         self._at_fade: Attempt | None = None
         self._at_silence: Attempt | None = None
@@ -229,7 +230,8 @@ class Turns:
         if self._must_wait_for(attempt):
             return True
         best = attempt.fires_early
-        if best and not best.match.can_go_on and utterance.clearest >= CLEAR_SPEECH:
+        may_hurry = best and (best.match.is_urgent or not self.is_beside_dictation)
+        if best and may_hurry and not best.match.can_go_on and utterance.clearest >= CLEAR_SPEECH:
             self._commit(utterance, best, attempt)
             return True
         self._note(utterance, attempt.recognition)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import msgspec
+
 from holovoice._errors import HoloVoiceError
 from holovoice.asr._recognizer import Recognition
 from holovoice.audio._front_end import Hop
@@ -53,15 +55,20 @@ class Understanding:
         self.references = References(excerpts.ring.time_us)
         self.vocabularies = Vocabularies(name, vocabulary, line, emit, self._on_vocabulary)
         self.dictation = Dictation(excerpts, desk, line, emit, vocabulary.language)
-        self._dialogue = Dialogue(emit, self._on_change)
+        self._dialogue = Dialogue(emit, replies, self._on_change)
         parts = self.vocabularies, self.references, self._dialogue, replies, observer, emit
         self.conversation = Conversation(Parts(name, *parts, lambda: self.turns.now, self._on_fired), helpers)
-        self._preparation = 0
+        self._preparation = self._dictated = 0  # a job, and the utterance in which dictation was stopped
 
-    def selection(self, voice: range | None) -> Selection:
+    @property
+    def deadline_s(self) -> float | None:
+        deadlines_s = (*self.references.scene.deadlines_s.values(), self._dialogue.deadline_s)
+        return min((each for each in deadlines_s if each is not None), default=None)
+
+    def selection(self, voice: range | None, references: References | None = None) -> Selection:
         is_dictating = self.dictation.wanted and not self.dictation.is_note
         return replace(
-            self.vocabularies.selection(self.references.looked_at(voice)),
+            self.vocabularies.selection((references or self.references).looked_at(voice)),
             names=self.references.scene.names,
             wake_word=self.turns.state.listening.wake_word,
             builtins=(*self._dialogue.builtins, "stop_dictation") if is_dictating else self._dialogue.builtins,
@@ -70,6 +77,7 @@ class Understanding:
 
     def take(self, hop: Hop) -> None:
         self.turns.takes_commands = not self.dictation.is_note
+        self.turns.is_beside_dictation = bool(self.dictation.wanted)
         if not self.turns.is_open:
             self._dialogue.lapse(hop.end)
         self.turns.take(hop)
@@ -79,20 +87,21 @@ class Understanding:
     def conclude(self, utterance: int, ended: Ended) -> None:
         voice, outcome = range(ended.voice_start, ended.voice_end), ended.outcome
         said = Said(utterance, "", self._ring.time_us(voice.start), self._ring.time_us(voice.stop))
+        is_dictated = self.dictation.wanted or utterance == self._dictated
         if isinstance(outcome, Accepted):
             best = outcome.candidate
             words = [each._replace(at=_moved(each.at, ended.start)) for each in best.pointing]
             said = replace(said, text=best.text, confidence=best.confidence, direction=outcome.direction)
             obey = partial(self._obey, self.references.point(said, voice, words), best.match)
+            self.dictation.leave_out(range(ended.start, ended.at), (lambda: None) if best.match.is_urgent else obey)
             if best.match.is_urgent:
                 obey()
-            self.dictation.leave_out(range(ended.start, ended.at), (lambda: None) if best.match.is_urgent else obey)
-        elif self.dictation.wanted and not (isinstance(outcome, Refused) and outcome.reason in _NOT_DICTATED):
+        elif is_dictated and not (isinstance(outcome, Refused) and outcome.reason in _NOT_DICTATED):
             self._observer.diverted(utterance, "dictation")
         elif isinstance(outcome, Refused):
             self.conversation.refuse(self.references.point(replace(said, text=outcome.heard), voice), outcome)
 
-    def read(self, text: str, number: Callable[[], int], then: Callable[[], None]) -> None:
+    def read(self, text: str, references: References, number: Callable[[], int], then: Callable[[], None]) -> None:
         def receive(output: Output) -> None:
             now_us = self._ring.time_us(self._ring.written)
             said, found = Said(number(), text, now_us, now_us), output.value or Recognition("")
@@ -101,7 +110,7 @@ class Understanding:
                 if not match.intent or match.role == "builtin" or match.question(text):
                     self._emit(Speech(said.utterance, active=False))
                 self.conversation.chat.stop()
-                self._obey(self.references.point(said, None, words), match)
+                self._obey(references.point(said, None, words), match)
                 self.turns.wake()
             elif output.error:
                 self.conversation.refuse(said, Refused(text, "failed", str(output.error)))
@@ -109,10 +118,10 @@ class Understanding:
                 word, language = self.turns.state.listening.wake_word, self.vocabularies.main.language
                 rest = (word and after_wake_word(text, word, language)) or text.strip()
                 refusal = Refused(text, "no_match", "it is not in the vocabulary", rest)
-                self.conversation.refuse(self.references.point(said, None), refusal)
+                self.conversation.refuse(references.point(said, None), refusal)
             then()
 
-        self._line.ask(Read(self._name, self.selection(None), text), receive)
+        self._line.ask(Read(self._name, self.selection(None, references), text), receive)
 
     def list_examples(self, utterance: int | None = None) -> None:
         request = ListExamples(self._name, self.selection(None))
@@ -122,7 +131,9 @@ class Understanding:
         if wanted.active:
             self.dictation.start(wanted, self.turns.now)
         elif self.dictation.wanted:
-            self.turns.abandon()
+            self._dictated = self.dictation.spoken
+            if self.dictation.is_note:
+                self.turns.abandon()
             self.dictation.stop(self.turns.now)
         self._line.next(self._on_change)
 
@@ -130,13 +141,21 @@ class Understanding:
         """At once, and not in line: what is lost must not be acted on by a result that is still to come."""
         scene = self.references.scene
         before = scene.names
+        leaving = {*change.remove, *(each.id for each in change.anchors if not each.tracked)}
+        leaving -= {each.id for each in change.anchors if each.tracked}
+        # What the same message says of a leaving anchor's objects comes too late, unless it moves them.
+        objects = tuple(
+            each
+            for each in change.objects
+            if (scene.anchor_of(each.id) if each.anchor is None else each.anchor) not in leaving
+        )
         for id in change.remove:
             self._remove(id, "removed")
         for anchor in change.anchors:
             if not anchor.tracked:
                 self._remove(anchor.id, "lost")
         try:
-            scene.update(change, now_s)
+            scene.update(msgspec.structs.replace(change, objects=objects), now_s)
         except HoloVoiceError as error:
             self._emit(Error("too_large" if isinstance(error, SceneTooLarge) else "bad_scene", str(error)))
         if scene.names is not before:
@@ -145,6 +164,7 @@ class Understanding:
     def expire(self, now_s: float) -> None:
         for id in [id for id, deadline_s in self.references.scene.deadlines_s.items() if deadline_s <= now_s]:
             self._remove(id, "expired")
+        self._dialogue.lapse_unheard(self.turns.now, now_s)
 
     def close(self) -> None:
         self.conversation.chat.stop()
@@ -165,7 +185,7 @@ class Understanding:
 
     def _on_fired(self, match: Match) -> None:
         if (kind := match.action.dictation) == "stop":
-            self.dictation.stop(self.turns.now)
+            self._line.next(partial(self.dictation.stop, self.turns.now))  # after the text that came before it
         elif kind:
             wanted = Dictate(mode="note" if kind == "note" else "continuous")
             self.dictation.start(wanted, self.turns.now, after_command=True)

@@ -66,9 +66,12 @@ class Vocabularies:
         self._settle(main.id)
 
     def change(self, change: ChangeVocabulary) -> None:
+        has_content = change.keywords is not None or change.document is not None
         if change.keywords or (change.document or "").strip():
             self._add(change)
-        elif change.enabled is None or change.keywords is not None or change.document is not None:
+        elif not (has_content or change.enabled is not None or change == ChangeVocabulary(change.id)):
+            self._refuse(change, f"{change.id}: to change its scope or strictness, send its content again")
+        elif has_content or change.enabled is None:
             self._held.pop(change.id, None)
             self._settle(change.id)
         elif held := self._held.get(change.id):
