@@ -36,6 +36,7 @@ async def dictate(address: str, labels: Path) -> None:
             helped.clear()
             await client.help()  # it is answered after the audio before it
             await helped.wait()
+            await asyncio.sleep(1)  # what the last window freed is returned in the first pause
             print(f"{seconds / 60:3.0f} minutes: {words} words, {memory_mb():.0f} MB", flush=True)
         reader.cancel()
 

@@ -1,7 +1,9 @@
 import os
+import tempfile
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line does, before NumPy loads
 os.environ.pop("HOLOVOICE_TOKEN", None)
+os.environ["HOLOVOICE_PAIRING"] = (_pairing := tempfile.TemporaryDirectory()).name  # never the user's own
 
 import pytest
 from support import VOCABULARY, running_server

@@ -70,16 +70,18 @@ class Assistant:
         self._handlers.unmatched = handler
         return handler
 
-    def serve(self, *, host: str | None = None, port: int | None = None, token: str | None = None) -> None:
+    def serve(
+        self, *, host: str | None = None, port: int | None = None, token: str | None = None, lan: bool | None = None
+    ) -> None:
         """Print the address, and serve headsets until Ctrl-C."""
-        settings = self._settings.with_values(host=host, port=port, token=token)
+        settings = self._settings.with_values(host=host, port=port, token=token, lan=lan)
         serve_forever(settings, self._vocabulary, self._handlers)
 
     def serving(
-        self, *, host: str | None = None, port: int | None = None, token: str | None = None
+        self, *, host: str | None = None, port: int | None = None, token: str | None = None, lan: bool | None = None
     ) -> AbstractAsyncContextManager[str]:
         """Serve headsets on the running event loop for the length of an `async with`, which gets the address."""
-        settings = self._settings.with_values(host=host, port=port, token=token)
+        settings = self._settings.with_values(host=host, port=port, token=token, lan=lan)
         return serving(settings, self._vocabulary, self._handlers)
 
     def listen(

@@ -5,8 +5,9 @@ import struct
 import pytest
 from support import hello
 
-from holovoice.holo_bridge._access import check_access
+from holovoice.holo_bridge._access import Caller, Gate
 from holovoice.holo_bridge._allowance import Allowance
+from holovoice.holo_bridge._keyring import Keyring
 from holovoice.holo_bridge._protocol import AudioFormat, Refusal, Say, decode_audio, decode_json
 
 
@@ -53,7 +54,7 @@ def test_audio_is_interleaved_and_little_endian():
 def test_who_needs_a_token(peer, origins, needs_token):
     def is_admitted(offered, token):
         try:
-            check_access(peer=peer, port=8765, origins=origins, offered=offered, token=token)
+            Gate(token, Keyring()).admit(Caller(peer, 8765, origins), 0, offered)
         except Refusal:
             return False
         return True

@@ -20,7 +20,7 @@ from holovoice.trace._events import now_us
 
 
 def get(server, path, **headers):
-    with closing(HTTPConnection(*Address.parse(server.address))) as connection:
+    with closing(HTTPConnection(*Address.parse(server.address)[:2])) as connection:
         connection.request("GET", path, headers=headers)
         response = connection.getresponse()
         return response.status, response.read()

@@ -18,9 +18,12 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "provider": {"metavar": "NAME", "help": "auto, cpu, directml, or another of ONNX Runtime's (default: auto)"},
     "threads": {"type": int, "metavar": "N", "help": "threads for inference (default: 1)"},
     "frame-budget": {"type": float, "metavar": "MS", "help": "the most inference in each frame (default: all of it)"},
-    "host": {"help": "the address to listen on (default: 127.0.0.1); any but loopback needs a token"},
+    "host": {"help": "the address to listen on (default: 127.0.0.1, or all with --lan)"},
     "port": {"type": int, "metavar": "N", "help": "default: 8765; 0 picks a free one"},
     "token": {"help": "the secret that other machines and web pages must give (or set HOLOVOICE_TOKEN)"},
+    "lan": {"action": "store_true", "default": None, "help": "let headsets on the local network find it and pair"},
+    "certificate": {"metavar": "PEM", "help": "a certificate of your own, for https:// and wss://"},
+    "certificate-key": {"metavar": "PEM", "help": "its private key, if that is in another file"},
     "device": {"help": "the microphone's number, or part of its name"},
     "output-device": {"metavar": "DEVICE", "help": "the speakers' number, or part of their name"},
     "headphones": {"action": "store_true", "default": None, "help": "replies have no echo, so do not look for one"},
@@ -120,7 +123,7 @@ def make_parser() -> argparse.ArgumentParser:
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
     demo = _add(verbs, "demo", "_demo.demo", f"{_SPEAKING} {_TRACING} output-device", "speak a few commands to itself")
     demo.add_argument("--output", metavar="DIR", help="save the replies here instead of playing them")
-    serving = f"{_SPEAKING} {_HEARING} {_TRACING} {_LIVE} host port token headphones"
+    serving = f"{_SPEAKING} {_HEARING} {_TRACING} {_LIVE} headphones host port token lan certificate certificate-key"
     _add(verbs, "serve", "_serve.serve", serving, "serve headsets over WebSocket")
     listening = f"{_SPEAKING} {_HEARING} {_TRACING} {_LIVE} device source output-device headphones"
     _add(verbs, "listen", "_listen.listen", listening, "use this computer's microphone and speakers")
@@ -162,6 +165,12 @@ def make_parser() -> argparse.ArgumentParser:
     prepare.add_argument("names", nargs="*", metavar="NAME", help="default: the model and the voice in use")
     remove = _add(actions, "remove", "_models.remove", "", "delete models from the cache")
     remove.add_argument("names", nargs="+", metavar="NAME")
+    tokens = _add(verbs, "tokens", "_tokens.show", "", "list, add or revoke the tokens of paired headsets")
+    actions = tokens.add_subparsers(metavar="ACTION")
+    _add(actions, "list", "_tokens.show", "", "list the tokens' names")
+    _add(actions, "add", "_tokens.add", "", "make a token, and print it").add_argument("name", metavar="NAME")
+    revoke = _add(actions, "revoke", "_tokens.revoke", "", "make tokens worthless, and drop their clients")
+    revoke.add_argument("names", nargs="+", metavar="NAME")
     _add_trace(verbs.add_parser("trace", help="find out where the time goes"))
     _add(verbs, "doctor", "_doctor.doctor", f"{_SPEAKING} device output-device", "show what this machine can do")
     return parser

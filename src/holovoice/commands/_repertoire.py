@@ -44,6 +44,7 @@ class Selection:
     wake_word: str | None = None
     builtins: tuple[Builtin, ...] = ()  # besides help. These go before every vocabulary
     asking: Asking | None = None
+    has_servers: bool = True  # or the server's source gives only the language
 
 
 class Example(NamedTuple):
@@ -72,10 +73,11 @@ class Repertoire:
         self._vocabularies = [compiled[source] for source in selection.sources]
         self._main = self._vocabularies[-1]
         self.language = self._main.language
+        self._offered = self._vocabularies if selection.has_servers else self._vocabularies[:-1]
         self._layers = [_builtin(name, self.language) for name in selection.builtins]
         self._layers += [
             _Layer(each, "server" if each is self._main else "client", each.network.entry)
-            for i, each in enumerate(self._vocabularies)
+            for i, each in enumerate(self._offered)
             if i not in selection.closed
         ]
         if asking := selection.asking:
@@ -98,9 +100,9 @@ class Repertoire:
     @cached_property
     def summary(self) -> tuple[str, ...]:
         """It does not follow the gaze, so that no glance costs a new primer."""
-        parts = [each.summary for each in self._vocabularies]
+        parts = [each.summary for each in self._offered]
         parts += [_builtin(name, self.language).vocabulary.summary for name in self._selection.builtins]
-        has_names = self._names and any(each.network.has_scene for each in self._vocabularies)
+        has_names = self._names and any(each.network.has_scene for each in self._offered)
         sentences = merged([*parts, self._names.summary] if self._names and has_names else parts)
         if word := self._selection.wake_word:
             return (*sentences, *(f"{word}, {each}" for each in sentences[:1]), word)

@@ -1,11 +1,21 @@
 """Who may connect."""
 
-import hmac
 import ipaddress
+import re
+import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from holovoice._errors import HoloVoiceError
+from holovoice.holo_bridge._allowance import Allowance
+from holovoice.holo_bridge._keyring import MAX_NAME_CHARS, Keyring, Token, is_same
 from holovoice.holo_bridge._protocol import Refusal
+
+CODE_DIGITS = 8
+# Wrong guesses a second, and at once: from one address, and from all together.
+PEERS_GUESSES, ALL_GUESSES = (1 / 10, 10), (1 / 5, 100)
+REMEMBERED_PEERS = 4096
 
 
 def is_loopback(host: str) -> bool:
@@ -16,32 +26,94 @@ def is_loopback(host: str) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-def check_access(*, peer: str, port: int, origins: Sequence[str], offered: str | None, token: str | None) -> None:
-    """Any web page can reach loopback through its visitor's browser, so a foreign `Origin` is a stranger too."""
-    is_local = is_loopback(peer)
-    if is_local and all(_is_own_page(origin, port) for origin in origins):
-        return
-    if token and offered and hmac.compare_digest(token.encode(), offered.encode()):
-        return
-    who = "a page from another origin" if is_local else "a client on another machine"
-    remedy = "put it in `hello`" if token else "start the server with --token"
-    raise Refusal("unauthorized", "the token is wrong" if token and offered else f"{who} needs a token: {remedy}")
+@dataclass(frozen=True)
+class Caller:
+    peer: str
+    port: int  # ours
+    origins: Sequence[str] = ()
+    hosts: Sequence[str] = ()
 
 
-def may_read(*, peer: str, hosts: Sequence[str], origins: Sequence[str], offered: str, token: str | None) -> bool:
-    """A page that points its own name at loopback sends no `Origin`, but it does send that name as `Host`."""
-    if token and hmac.compare_digest(token.encode(), offered.encode(errors="surrogateescape")):
-        return True
+@dataclass(frozen=True)
+class Admission:
+    token: Token | None = None  # a kept one, which can be revoked
+    is_new: bool = False
+
+
+class Gate:
+    def __init__(self, token: str | None, keyring: Keyring, *, pairs: bool = False) -> None:
+        self._token, self._keyring = token, keyring
+        self.code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}" if pairs else None
+        self._all_guesses, self._guesses = Allowance(*ALL_GUESSES), dict[str, Allowance]()
+
+    def admit(
+        self, caller: Caller, now_s: float, token: str | None, code: str | None = None, label: str | None = None
+    ) -> Admission:
+        """Any web page can reach loopback through its visitor's browser, so a foreign `Origin` is a stranger too."""
+        if kept := self._kept(token):
+            return Admission(kept)
+        if is_loopback(caller.peer) and all(_is_own_page(origin, caller.port) for origin in caller.origins):
+            return Admission()
+        if token and self._guess(caller, now_s, self._token, token):
+            return Admission()
+        if code and self._guess(caller, now_s, self.code, re.sub(r"[\s-]", "", code)):
+            return Admission(self._pair(label), is_new=True)
+        if code:
+            raise Refusal("unauthorized", "the code is wrong" if self.code else "to pair, start the server with --lan")
+        if token:
+            raise Refusal("unauthorized", "the token is wrong, or has been revoked")
+        who = "a page from another origin" if is_loopback(caller.peer) else "a client on another machine"
+        has_tokens = self._token or self._keyring.tokens
+        remedy = "put it in `hello`" if has_tokens else "start the server with --lan or --token"
+        raise Refusal("unauthorized", f"{who} needs a token: {'pair with the code' if self.code else remedy}")
+
+    def may_read(self, caller: Caller, now_s: float, token: str) -> bool:
+        """A page that points its own name at loopback sends no `Origin`, but it does send that name as `Host`."""
+        if not caller.origins and is_loopback(caller.peer) and all(map(_names_loopback, caller.hosts)):
+            return True
+        return bool(token) and bool(self._kept(token) or self._guess(caller, now_s, self._token, token))
+
+    def still_admits(self, admission: Admission) -> bool:
+        self._keyring.refresh()
+        return admission.token is None or admission.token in self._keyring.tokens
+
+    def _kept(self, offered: str | None) -> Token | None:
+        """These are too long to guess, so no guesser can lock their holders out."""
+        self._keyring.refresh()
+        return self._keyring.find(offered) if offered else None
+
+    def _guess(self, caller: Caller, now_s: float, secret: str | None, offered: str) -> bool:
+        if not secret:
+            return False
+        own = self._guesses[caller.peer] = self._guesses.pop(caller.peer, Allowance(*PEERS_GUESSES))
+        if len(self._guesses) > REMEMBERED_PEERS:
+            del self._guesses[next(iter(self._guesses))]
+        if wait_s := max(own.wait_s(now_s), self._all_guesses.wait_s(now_s)):
+            raise Refusal("rate_limited", f"too many wrong guesses; try again in {wait_s + 1:.0f} s", wait_s)
+        if not (is_right := is_same(secret, offered)):
+            own.take(now_s)
+            self._all_guesses.take(now_s)
+        return is_right
+
+    def _pair(self, label: str | None) -> Token:
+        name = re.sub(r"[^\w.]+", "-", label or "").strip("-")[: MAX_NAME_CHARS - 8]
+        try:
+            return self._keyring.add(name or "headset", may_number=True)
+        except HoloVoiceError as error:
+            raise Refusal("unauthorized", f"the server cannot keep a new token: {error}") from None
+
+
+def _names_loopback(host: str) -> bool:
     try:
-        names = [urlsplit(f"//{host}").hostname or "" for host in hosts]
+        return is_loopback(urlsplit(f"//{host}").hostname or "")
     except ValueError:
         return False
-    return not origins and all(map(is_loopback, [peer, *names]))
 
 
 def _is_own_page(origin: str, port: int) -> bool:
     try:
         parts = urlsplit(origin)
-        return parts.scheme == "http" and is_loopback(parts.hostname or "") and (parts.port or 80) == port
+        usual_port = {"http": 80, "https": 443}.get(parts.scheme)
+        return bool(usual_port) and is_loopback(parts.hostname or "") and (parts.port or usual_port) == port
     except ValueError:
         return False

@@ -6,10 +6,14 @@ class Allowance:
         self._per_second, self._burst = per_second, burst
         self._left, self._time_s = burst, float("-inf")
 
-    def take(self, now_s: float) -> bool:
+    def wait_s(self, now_s: float) -> float:
+        """Until one can be taken."""
         self._left = min(self._burst, self._left + (now_s - self._time_s) * self._per_second)
         self._time_s = now_s
-        if self._left < 1:
+        return max(0, 1 - self._left) / self._per_second
+
+    def take(self, now_s: float) -> bool:
+        if self.wait_s(now_s):
             return False
         self._left -= 1
         return True

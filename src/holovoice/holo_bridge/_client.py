@@ -11,10 +11,11 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from holovoice._errors import HoloVoiceError
 from holovoice.holo_bridge._address import TIMEOUT_S, Address
-from holovoice.holo_bridge._protocol import DOWNLINK, PATH, UPLINK, VERSION
+from holovoice.holo_bridge._protocol import DOWNLINK, UPLINK, VERSION
 from holovoice.trace._events import now_us
 
 _UNREAD_EVENTS = 10_000
+_LONGEST_SILENCE_S = 40  # the server sends `clock` every second; a ping would wait behind audio that is being slowed
 
 Event = dict[str, Any]
 
@@ -56,11 +57,15 @@ class Client:
         if self._reader:
             raise HoloVoiceError("a Client connects once; make another")
         try:
-            self._socket = await connect(f"ws://{self._address}{PATH}", compression=None, proxy=None, close_timeout=2)
+            url, tls = self._address.socket_url.partition("#")[0], self._address.tls()
+            self._socket = await connect(
+                url, ssl=tls, compression=None, proxy=None, close_timeout=2, ping_interval=None
+            )
         except (OSError, WebSocketException, ValueError) as error:
-            raise HoloVoiceError(f"no HoloVoice server answers at {self._address}: {error}") from error
+            raise self._address.unreachable(error) from error
         self._reader = asyncio.create_task(self._read())
         try:
+            self._address.check(self._socket.transport.get_extra_info("ssl_object"))
             await self._send("hello", **self._hello, clock_sync=True)
             self.welcome = await self._first_event()
         except BaseException:
@@ -163,6 +168,7 @@ class Client:
         talking: bool | None = None,
         levels: bool | None = None,
         did_you_mean: bool | None = None,
+        server_vocabulary: bool | None = None,
     ) -> None:
         """Change how the server listens. What is not given stays as it is."""
         await self._send(
@@ -173,6 +179,7 @@ class Client:
             talking=talking,
             levels=levels,
             did_you_mean=did_you_mean,
+            server_vocabulary=server_vocabulary,
         )
 
     async def hush(self) -> None:
@@ -217,7 +224,13 @@ class Client:
 
     async def _read(self) -> None:
         with suppress(ConnectionClosed, HoloVoiceError, ValueError):
-            async for data in self._socket:
+            while True:
+                try:
+                    async with asyncio.timeout(_LONGEST_SILENCE_S):
+                        data = await self._socket.recv()
+                except TimeoutError:
+                    self._socket.transport.abort()
+                    break
                 received_us = self._clock()
                 event = _decode(data) | {"received_us": received_us}
                 if event.get("type") == "clock":

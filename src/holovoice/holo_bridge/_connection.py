@@ -16,6 +16,7 @@ from holovoice.holo_bridge import _protocol as protocol
 from holovoice.holo_bridge._allowance import Allowance
 from holovoice.holo_bridge._protocol import (
     LIMITS,
+    Alive,
     Applied,
     AudioFormat,
     Clock,
@@ -29,7 +30,11 @@ from holovoice.holo_bridge._protocol import (
     Refusal,
     Request,
     Say,
+    Stretch,
+    Synthesize,
+    Synthesized,
     Text,
+    Timing,
     Welcome,
 )
 from holovoice.runtime._attention import Listen
@@ -38,8 +43,11 @@ from holovoice.runtime._events import Error, Event
 from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._journal import Passed
 from holovoice.runtime._live import LiveSession
+from holovoice.runtime._replies import Synthesis
 from holovoice.runtime._requests import AskHelp, ChangeScene, ChangeVocabulary, Dictate
 from holovoice.trace._events import now_us
+from holovoice.trace._format import Summary
+from holovoice.trace._stages import kind_of
 
 QUIET_S = 15
 LONGEST_BUSY_US = 500
@@ -72,13 +80,16 @@ class Connection:
             hearing=hearing,
         )
         self._tracer = self._live.tracer
+        self._tracer.on_summary = self._send_timing if hello.timings else None
+        self._sample: Synthesis | None = None
 
-    async def run(self) -> None:
+    async def run(self, new_token: str | None) -> None:
         name, reply_audio = self._live.session.name, AudioFormat(self._engine.shared.reply_rate, 1, "s16le")
         providers, state = self._engine.capabilities.providers, replace(self._live.session.state, frame=0)
-        self._enqueue(Welcome(protocol.VERSION, name, reply_audio, self._engine.provider, LIMITS, providers, state))
+        provider = self._engine.provider
+        self._enqueue(Welcome(protocol.VERSION, name, reply_audio, provider, LIMITS, providers, state, 0, new_token))
         log.info("Session %s began, from %s", name, self._socket.remote_address[0])
-        tasks = [asyncio.create_task(each()) for each in (self._write, self._measure_clock, self._watch)]
+        tasks = [asyncio.create_task(each()) for each in (self._write, self._measure_clock, self._watch, self._beat)]
         busy_us = 0
         try:
             with closing(self._live), suppress(ConnectionClosed):
@@ -175,12 +186,40 @@ class Connection:
                     session.list_examples()
                 case Marker():
                     self._tracer.note_marker(request.text, _whole(request.time_us))
+                case Synthesize():
+                    self._synthesize(request.text)
+
+    def _synthesize(self, text: str) -> None:
+        def send(made: Synthesis) -> None:
+            if made.error:
+                self._live.session.emit(Error("speech_failed", str(made.error)))
+            else:
+                self._enqueue(Synthesized(text, made.pcm, self._frame))
+
+        if self._sample:
+            self._sample.cancel()
+        self._sample = Synthesis(text, self._live.session.desk, self._engine.shared.speech, then=send)
+
+    def _send_timing(self, summary: Summary) -> None:
+        if summary.is_timed:
+            path = tuple(Stretch(each.stage, kind_of(each.stage), each.start_ms, each.end_ms) for each in summary.path)
+            times = summary.command_ms, summary.applied_ms, summary.reply_ms, summary.playback_ms
+            self._enqueue(Timing(summary.utterance, path, self._frame, *times))
+
+    @property
+    def _frame(self) -> int:
+        return self._live.clock.next_frame(time.perf_counter_ns())
+
+    async def _beat(self) -> None:
+        while self._hello.heartbeat_ms:
+            await asyncio.sleep(self._hello.heartbeat_ms / 1000)
+            self._enqueue(Alive(self._frame))
 
     async def _measure_clock(self) -> None:
         with suppress(ConnectionClosed):
             await self._socket.ping()  # the first round trip, which the keepalive would measure only later
         for request in count(1) if self._hello.clock_sync else ():
-            self._enqueue(ClockRequest(request, self._live.clock.next_frame(time.perf_counter_ns())))
+            self._enqueue(ClockRequest(request, self._frame))
             await asyncio.sleep(CLOCK_REQUEST_S / (20 if request < FIRST_CLOCK_REQUESTS else 1))
 
     def _post(self, events: list[Event]) -> None:

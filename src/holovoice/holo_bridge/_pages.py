@@ -1,27 +1,56 @@
-"""What the server answers over plain HTTP: its health, its metrics and its latest trace."""
+"""What the server answers over HTTP: the browser client, the schema, its health, its metrics and its latest trace."""
 
 import asyncio
+import re
 from collections.abc import Callable
+from functools import cache
 from http import HTTPStatus
+from pathlib import Path
 
 import msgspec
 from websockets.asyncio.server import ServerConnection
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
-from holovoice.holo_bridge._access import may_read
+from holovoice.holo_bridge._access import Caller, Gate, is_loopback
+from holovoice.holo_bridge._address import PATH
 from holovoice.holo_bridge._allowance import Allowance
-from holovoice.holo_bridge._protocol import PATH
+from holovoice.holo_bridge._protocol import Refusal
+from holovoice.holo_bridge._schema import schema_text
+from holovoice.holo_bridge._tls import is_encrypted
 from holovoice.runtime._engine import Engine
 from holovoice.trace._metrics import CONTENT_TYPE
 
 DUMPS_PER_SECOND, DUMP_BURST = 0.5, 5
+WEB = Path(__file__).with_name("web")
+
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".ts": "text/plain",
+    ".svg": "image/svg+xml",
+}
+_OWN_HOST_ONLY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+
+def caller_of(socket: ServerConnection, request: Request) -> Caller:
+    headers = request.headers
+    return Caller(socket.remote_address[0], socket.local_address[1], headers.get_all("Origin"), headers.get_all("Host"))
+
+
+@cache
+def _public() -> dict[str, tuple[bytes, str]]:
+    """The same on every server, so anyone may have them."""
+    paths = (path for path in WEB.rglob("*") if path.suffix in _TYPES)
+    files = {f"/{path.relative_to(WEB).as_posix()}": (path.read_bytes(), _TYPES[path.suffix]) for path in paths}
+    return files | {"/": files["/index.html"], f"{PATH}/schema.json": (schema_text(), "application/json")}
 
 
 class Pages:
-    def __init__(self, engine: Engine, clients: Callable[[], int]) -> None:
+    def __init__(self, engine: Engine, gate: Gate, clients: Callable[[], int], *, has_tls: bool) -> None:
         assert engine.recorder
-        self._engine, self._recorder = engine, engine.recorder
+        self._engine, self._recorder, self._gate, self._has_tls = engine, engine.recorder, gate, has_tls
         self._dumps = Allowance(DUMPS_PER_SECOND, DUMP_BURST)
         watch = self._recorder.metrics.watch
         watch("sessions", "Connected clients", clients)
@@ -30,7 +59,9 @@ class Pages:
 
     async def answer(self, socket: ServerConnection, request: Request) -> Response | None:
         """None lets the WebSocket's handshake go on."""
-        path = request.path.partition("?")[0]
+        path, caller = request.path.partition("?")[0], caller_of(socket, request)
+        if self._has_tls and not is_encrypted(socket) and not is_loopback(caller.peer):
+            return _demand_tls(path, "".join(caller.hosts))
         if path == PATH:
             return None
         if path == "/healthz":
@@ -38,16 +69,16 @@ class Pages:
             health = {"status": "ok" if worker.is_ready else "worker_restarting", "jobs": worker.unfinished}
             status = HTTPStatus.OK if worker.is_ready else HTTPStatus.SERVICE_UNAVAILABLE
             return _response(status, msgspec.json.encode(health) + b"\n", "application/json")
-        if path not in ("/metrics", "/trace"):
-            return _refusal(
-                HTTPStatus.NOT_FOUND, f"HoloVoice serves a WebSocket at {PATH}, /healthz, /metrics and /trace"
-            )
-        if not self._is_allowed(socket, request.headers):
-            response = _refusal(
-                HTTPStatus.UNAUTHORIZED, "this needs the server's token, as `Authorization: Bearer TOKEN`"
-            )
-            response.headers["WWW-Authenticate"] = "Bearer"
-            return response
+        if path in ("/metrics", "/trace"):
+            return self._refusal_of(caller, request.headers) or await self._private(path)
+        if path not in _public():
+            served = f"a page at /, a WebSocket at {PATH}, /healthz, /metrics and /trace"
+            return _refusal(HTTPStatus.NOT_FOUND, f"HoloVoice serves {served}")
+        body, kind = _public()[path]
+        headers = {"Access-Control-Allow-Origin": "*", "Content-Security-Policy": _OWN_HOST_ONLY}
+        return _response(HTTPStatus.OK, body, f"{kind}; charset=utf-8", headers)
+
+    async def _private(self, path: str) -> Response:
         if path == "/metrics":
             self._recorder.flush()
             return _response(HTTPStatus.OK, await asyncio.to_thread(self._recorder.metrics.text), CONTENT_TYPE)
@@ -56,21 +87,29 @@ class Pages:
         dump = self._recorder.dump(self._engine.tracing.open_utterances())
         return _response(HTTPStatus.OK, await asyncio.to_thread(b"".join, dump), "application/json")
 
-    def _is_allowed(self, socket: ServerConnection, headers: Headers) -> bool:
+    def _refusal_of(self, caller: Caller, headers: Headers) -> Response | None:
         scheme, _, offered = "".join(headers.get_all("Authorization")).partition(" ")
-        return may_read(
-            peer=socket.remote_address[0],
-            hosts=headers.get_all("Host"),
-            origins=headers.get_all("Origin"),
-            offered=offered if scheme.lower() == "bearer" else "",
-            token=self._engine.settings.token,
-        )
+        token = offered.encode(errors="surrogateescape").decode(errors="replace") if scheme.lower() == "bearer" else ""
+        try:
+            if self._gate.may_read(caller, asyncio.get_running_loop().time(), token):
+                return None
+        except Refusal as refusal:
+            return _refusal(HTTPStatus.TOO_MANY_REQUESTS, str(refusal))
+        needed = "this needs the server's token, as `Authorization: Bearer TOKEN`"
+        return _refusal(HTTPStatus.UNAUTHORIZED, needed, {"WWW-Authenticate": "Bearer"})
 
 
-def _refusal(status: HTTPStatus, text: str) -> Response:
-    return _response(status, f"{text}\n".encode(), "text/plain; charset=utf-8")
+def _demand_tls(path: str, host: str) -> Response:
+    if path == "/" and re.fullmatch(r"[\w.:\[\]-]+", host, re.ASCII):
+        return _refusal(HTTPStatus.TEMPORARY_REDIRECT, "use https://", {"Location": f"https://{host}/"})
+    return _refusal(HTTPStatus.FORBIDDEN, "from another machine, use wss:// or https://")
 
 
-def _response(status: HTTPStatus, body: bytes, content_type: str) -> Response:
+def _refusal(status: HTTPStatus, text: str, headers: dict[str, str] | None = None) -> Response:
+    return _response(status, f"{text}\n".encode(), "text/plain; charset=utf-8", headers)
+
+
+def _response(status: HTTPStatus, body: bytes, content_type: str, more: dict[str, str] | None = None) -> Response:
     headers = {"Content-Type": content_type, "Content-Length": str(len(body)), "Cache-Control": "no-store"}
-    return Response(status, status.phrase, Headers({**headers, "Connection": "close"}), body)
+    headers |= {"X-Content-Type-Options": "nosniff", "Connection": "close", **(more or {})}
+    return Response(status, status.phrase, Headers(headers), body)

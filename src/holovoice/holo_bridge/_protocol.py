@@ -30,7 +30,6 @@ from holovoice.runtime._requests import (
 )
 
 VERSION = 1
-PATH = "/v1"
 
 UPLINK = struct.Struct("<qq")  # the first sample's index, and its capture time
 DOWNLINK = struct.Struct("<II")  # the reply, and the first sample's index in it
@@ -45,7 +44,7 @@ class Limits(msgspec.Struct, frozen=True):
     json_message_bytes: int = 256 * 1024
     text_chars: int = MAX_TEXT_CHARS
     queued_replies: int = MAX_QUEUED
-    requests_per_second: int = 50  # `say`, `hush`, `text`, `listen`, `marker`, `dictation` and `help`; more are refused
+    requests_per_second: int = 50  # each `Request`; more are refused
     request_burst: int = 200
     messages_per_second: int = 2000  # all messages; more are slowed
     unread_bytes: int = 4 * 1024 * 1024  # of events that the client has not read, before it is dropped
@@ -62,9 +61,9 @@ LIMITS = Limits()
 
 
 class Refusal(Exception):
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, retry_after_s: float = 0) -> None:
         super().__init__(message)
-        self.code = code
+        self.code, self.retry_after_s = code, retry_after_s
 
 
 class _Message(msgspec.Struct, frozen=True, tag_field="type"):
@@ -91,6 +90,9 @@ class Hello(_Message, frozen=True, tag="hello"):
     clock_sync: bool | None = None
     profile: Profile | None = None
     listen: Listen | None = None
+    code: Label | None = None
+    heartbeat_ms: Annotated[float, msgspec.Meta(ge=100, le=60_000)] | None = None
+    timings: bool | None = None
 
 
 class Frame(_Message, frozen=True, tag="frame"):
@@ -155,7 +157,11 @@ class Text(_Message, frozen=True, tag="text"):
     text: str
 
 
-class Welcome(_Message, frozen=True, tag="welcome"):
+class Synthesize(_Message, frozen=True, tag="synthesize"):
+    text: Label
+
+
+class Welcome(_Message, frozen=True, omit_defaults=True, tag="welcome"):
     protocol: int
     session: str
     reply_audio: AudioFormat
@@ -163,7 +169,35 @@ class Welcome(_Message, frozen=True, tag="welcome"):
     limits: Limits
     providers: dict[str, str]
     state: State
-    frame: int = 0
+    frame: int
+    token: str | None = None  # in return for the pairing code
+
+
+class Alive(_Message, frozen=True, tag="alive"):
+    frame: int
+
+
+class Synthesized(_Message, frozen=True, tag="synthesized"):
+    text: str
+    pcm: bytes
+    frame: int
+
+
+class Stretch(msgspec.Struct, frozen=True):
+    stage: str
+    kind: str
+    start_ms: float
+    end_ms: float
+
+
+class Timing(_Message, frozen=True, omit_defaults=True, tag="timing"):
+    utterance: int
+    path: tuple[Stretch, ...]
+    frame: int
+    command_ms: float | None = None
+    applied_ms: float | None = None
+    reply_ms: float | None = None
+    playback_ms: float | None = None
 
 
 class ClockRequest(_Message, frozen=True, tag="clock"):
@@ -183,9 +217,9 @@ class _Envelope(msgspec.Struct):
     protocol: msgspec.Raw = msgspec.Raw(b"1")
 
 
-Request = Say | Hush | Text | Listen | Marker | Dictate | AskHelp
+Request = Say | Hush | Text | Listen | Marker | Dictate | AskHelp | Synthesize
 Message = Hello | Frame | Request | ChangeVocabulary | ChangeScene | Clock | Applied | Playing
-Outgoing = Event | Welcome | ClockRequest
+Outgoing = Event | Welcome | ClockRequest | Alive | Timing | Synthesized
 _TYPES: dict[str, type[Message]] = {kind.__struct_config__.tag: kind for kind in get_args(Message)}
 
 

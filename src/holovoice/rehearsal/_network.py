@@ -24,7 +24,7 @@ async def relay(server: Address, up: Lag, down: Lag, rng: random.Random) -> Asyn
 
     async def link(near_reader: asyncio.StreamReader, near_writer: asyncio.StreamWriter) -> None:
         with suppress(OSError):
-            far_reader, far_writer = await asyncio.open_connection(*server)
+            far_reader, far_writer = await asyncio.open_connection(server.host, server.port)
             await asyncio.gather(_carry(near_reader, far_writer, up, rng), _carry(far_reader, near_writer, down, rng))
         near_writer.close()
 
@@ -33,7 +33,8 @@ async def relay(server: Address, up: Lag, down: Lag, rng: random.Random) -> Asyn
 
     listener = await asyncio.start_server(accept, "127.0.0.1", 0)
     try:
-        yield Address(*listener.sockets[0].getsockname())
+        host, port = listener.sockets[0].getsockname()
+        yield server._replace(host=host, port=port)
     finally:
         listener.close()
         for task in links:

@@ -130,7 +130,7 @@ async def _perform(
                 await stack.enter_async_context(relay(address, lag, lag, random.Random(seed))) if any(lag) else address
             )
             audio = {"rate": like.rate, "channels": like.samples.shape[1]}
-            client = Client(str(near), **audio, frame_rate=plan.frame_rate, token=token, label=label)
+            client = Client(near.socket_url, **audio, frame_rate=plan.frame_rate, token=token, label=label)
             await stack.enter_async_context(client)
             sessions.append(client.welcome["session"])
             await Headset(client, like, plan.frame_rate, 2 * sum(lag) / 1000, seed).perform(script, on_turn)

@@ -22,6 +22,7 @@ class Listening(msgspec.Struct, frozen=True):
     talking: bool = False  # the button is down
     did_you_mean: bool = True
     levels: bool = False  # it wants to be told the input level
+    server_vocabulary: bool = True
 
     def __post_init__(self) -> None:
         if self.mode == "wake_word" and not self.wake_word:
@@ -41,6 +42,7 @@ class Listen(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="type", 
     talking: bool | None = None
     levels: bool | None = None
     did_you_mean: bool | None = None
+    server_vocabulary: bool | None = None
 
     def applied_to(self, old: Listening) -> Listening:
         """A wake word that comes with no mode is meant to be used."""

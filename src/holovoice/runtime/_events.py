@@ -150,6 +150,7 @@ class Error(_Event, frozen=True, tag="error"):
     code: str
     message: str
     id: str | None = None  # of the vocabulary that was refused
+    retry_after_ms: int | None = None
 
 
 _OfWords = (

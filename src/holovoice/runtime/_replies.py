@@ -27,12 +27,21 @@ SYNTHESIS_AHEAD_S = 3.0
 class Synthesis:
     """A clause's audio: from the cache, or growing as the worker makes it."""
 
-    def __init__(self, clause: str, desk: Desk, cache: SpeechCache, priority: Priority = Priority.REPLY) -> None:
-        self.clause, self._desk, self._cache = clause, desk, cache
+    def __init__(
+        self,
+        clause: str,
+        desk: Desk,
+        cache: SpeechCache,
+        priority: Priority = Priority.REPLY,
+        then: Callable[["Synthesis"], None] = lambda _: None,
+    ) -> None:
+        self.clause, self._desk, self._cache, self._then = clause, desk, cache, then
         self.pcm = cache.get(clause) or b""
         self.is_done = bool(self.pcm)
         self.error: Exception | None = None
         self.job = 0 if self.is_done else desk.submit(Speak(clause), priority, self._receive)
+        if self.is_done:
+            then(self)
 
     def cancel(self) -> None:
         self._desk.cancel(self.job)
@@ -41,8 +50,10 @@ class Synthesis:
         self.is_done, self.error = output.is_final, output.error
         if not output.is_final:
             self.pcm += output.value
-        elif not output.error:
+            return
+        if not output.error:
             self._cache.put(self.clause, self.pcm)
+        self._then(self)
 
 
 @dataclass

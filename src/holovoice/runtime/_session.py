@@ -144,7 +144,7 @@ class Session:
         if listening.wake_word != self.listening.wake_word:
             check_wake_word_against(self._words.vocabularies.main, listening.wake_word)
         self.listening = listening
-        self._after_audio(change, lambda: self._turns.choose(listening))
+        self._after_audio(change, partial(self._words.listen, listening))
 
     def dictate(self, wanted: Dictate) -> None:
         self._after_audio(wanted, partial(self._words.dictate, wanted))

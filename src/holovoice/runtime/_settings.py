@@ -16,7 +16,7 @@ from holovoice.runtime._attention import Mode
 
 MAX_FILE_BYTES = 64 * 1024
 
-_PATHS = ("commands", "trace", "mics", "profile", "record")
+_PATHS = ("commands", "trace", "mics", "profile", "record", "certificate", "certificate_key")
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 
 
@@ -31,9 +31,12 @@ class Settings(msgspec.Struct, frozen=True):
     provider: _Text = "auto"
     threads: Annotated[int, msgspec.Meta(ge=1, le=64)] = 1
     frame_budget: Annotated[float, msgspec.Meta(ge=0.5, le=1000)] | None = None  # milliseconds
-    host: _Text = "127.0.0.1"
+    host: _Text | None = None
     port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8765
     token: Annotated[str, msgspec.Meta(min_length=1, max_length=1024)] | None = None
+    lan: bool = False
+    certificate: _Text | None = None
+    certificate_key: _Text | None = None
     device: _Text | None = None
     output_device: _Text | None = None
     source: _Text | None = None

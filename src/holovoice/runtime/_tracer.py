@@ -70,6 +70,7 @@ class Tracer(Observer):
         self._marker, self._markers = "", deque[str](maxlen=MAX_MARKERS)
         self._inference_us = self._timeline.inference_us
         self._reported: set[Stage] = set()  # the kinds of report that this client sends
+        self.on_summary: Callable[[Summary], None] | None = None
         tracing.tracers.add(self)
         for event in self._drawing.opening(f"{label} ({session})" if label else f"Session {session}"):
             tracing.record(event)
@@ -127,8 +128,10 @@ class Tracer(Observer):
             if is_closing or len(self._turns) > MAX_OPEN_TURNS or self._is_complete(turn, is_speaking):
                 del self._turns[number]
                 self._replies = {reply: each for reply, each in self._replies.items() if each is not turn}
-                for event in self._drawing.utterance(turn, self._account(turn)):
+                for event in self._drawing.utterance(turn, summary := self._account(turn)):
                     self._tracing.record(event)
+                if self.on_summary:
+                    self.on_summary(summary)
 
     def preview(self) -> list[trace.Event]:
         """The answers that are still open, as far as they have come. A slow one is what a dump is taken for."""

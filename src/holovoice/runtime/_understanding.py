@@ -14,6 +14,7 @@ from holovoice.commands._pointing import PointingWord, pointing_words
 from holovoice.commands._repertoire import Selection
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.commands._wake_word import after_wake_word
+from holovoice.runtime._attention import Listening
 from holovoice.runtime._conversation import Conversation, Helpers, Parts
 from holovoice.runtime._desk import Desk, Priority
 from holovoice.runtime._dialogue import Dialogue
@@ -71,6 +72,7 @@ class Understanding:
             self.vocabularies.selection((references or self.references).looked_at(voice)),
             names=self.references.scene.names,
             wake_word=self.turns.state.listening.wake_word,
+            has_servers=self.turns.state.listening.server_vocabulary,
             builtins=(*self._dialogue.builtins, "stop_dictation") if is_dictating else self._dialogue.builtins,
             asking=self._dialogue.asking,
         )
@@ -126,6 +128,11 @@ class Understanding:
     def list_examples(self, utterance: int | None = None) -> None:
         request = ListExamples(self._name, self.selection(None))
         self._line.ask(request, lambda output: self.conversation.help(output.value or [], utterance), Priority.REPLY)
+
+    def listen(self, listening: Listening) -> None:
+        if listening.server_vocabulary != self.turns.state.listening.server_vocabulary:
+            self._line.next(self._on_change)
+        self.turns.choose(listening)
 
     def dictate(self, wanted: Dictate) -> None:
         if wanted.active:

@@ -18,7 +18,7 @@ from holovoice.sync._orders import LENGTH, READY, Cancel, Grant, Order, Submit, 
 from holovoice.sync._priority import Background
 from holovoice.sync._scheduler import Job, Output, Scheduler, Slice
 
-TIDY_AFTER_S = 0.5  # with nothing to do
+TIDY_AFTER_S, TIDY_EVERY_S = 0.5, 5  # with nothing to do, and between jobs where there always is something
 
 
 class Workshop(Protocol):
@@ -64,6 +64,7 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
     slices: list[Slice] = []
     known = workshop.capabilities()
     tidy_at_s: float | None = 0
+    tidied_s = time.perf_counter()
     background, has_budget = Background(), False
     scheduler = Scheduler(time.perf_counter_ns, slices.append, background)
     try:
@@ -71,7 +72,7 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
             if (idle_s := scheduler.idle_seconds()) is not None:
                 tidy_at_s = time.perf_counter() + TIDY_AFTER_S
             elif tidy_at_s is not None and (idle_s := tidy_at_s - time.perf_counter()) <= 0:
-                _return_freed_memory()
+                tidied_s = _return_freed_memory()
                 idle_s = tidy_at_s = None
             try:
                 order = inbox.get(timeout=idle_s)
@@ -81,6 +82,8 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
                     slices.clear()
                 if output and known != (known := workshop.capabilities()):
                     send(Output(READY, known), ())
+                if output and output.is_final and time.perf_counter() > tidied_s + TIDY_EVERY_S:
+                    tidied_s = _return_freed_memory()
                 continue
             match order:
                 case Submit():
@@ -97,10 +100,11 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
         scheduler.close()
 
 
-def _return_freed_memory() -> None:
-    """glibc keeps up to 60 MB of it."""
+def _return_freed_memory() -> float:
+    """glibc keeps 100 MB of it and more. Return the time."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
+    return time.perf_counter()
 
 
 def _receive(pipe: BinaryIO) -> Any:

@@ -1,0 +1,79 @@
+using System;
+using System.Linq;
+using HoloVoice.Speech;
+using Microsoft.MixedReality.Toolkit;
+using Microsoft.MixedReality.Toolkit.Input;
+using Microsoft.MixedReality.Toolkit.Utilities;
+using UnityEngine;
+using UnityEngine.Scripting;
+
+[assembly: AlwaysLinkAssembly]
+
+namespace HoloVoice.Mrtk2
+{
+    /// <summary>The keywords of the input system's speech profile.</summary>
+    [Preserve, MixedRealityDataProvider(typeof(IMixedRealityInputSystem), (SupportedPlatforms)(-1), "HoloVoice Speech Input")]
+    public class HoloVoiceSpeechProvider : BaseInputDeviceManager, IMixedRealitySpeechSystem, IMixedRealityCapabilityCheck
+    {
+        KeywordRecognizer recognizer;
+        IMixedRealityInputSource source;
+        SpeechCommands[] commands;
+
+        [Preserve]
+        public HoloVoiceSpeechProvider(IMixedRealityInputSystem inputSystem, string name = null, uint priority = DefaultPriority, BaseMixedRealityProfile profile = null)
+            : base(inputSystem, name, priority, profile) { }
+
+        public bool IsRecognitionActive => recognizer != null;
+
+        MixedRealitySpeechCommandsProfile Profile => InputSystemProfile == null ? null : InputSystemProfile.SpeechCommandsProfile;
+
+        public bool CheckCapability(MixedRealityCapability capability) => capability == MixedRealityCapability.VoiceCommand;
+
+        public void StartRecognition()
+        {
+            if (recognizer != null || !Application.isPlaying || Profile == null) return;
+            source ??= Service.RequestNewGenericInputSource("HoloVoice speech", sourceType: InputSourceType.Voice);
+            commands = Profile.SpeechCommands ?? Array.Empty<SpeechCommands>();
+            recognizer = new KeywordRecognizer(commands.Select(each => each.LocalizedKeyword).ToArray(), (ConfidenceLevel)Profile.SpeechRecognitionConfidenceLevel);
+            recognizer.OnPhraseRecognized += Raise;
+            recognizer.Start();
+        }
+
+        public void StopRecognition()
+        {
+            recognizer?.Dispose();
+            recognizer = null;
+        }
+
+        public override void Enable()
+        {
+            base.Enable();
+            if (Profile != null && Profile.SpeechRecognizerStartBehavior == AutoStartBehavior.AutoStart) StartRecognition();
+        }
+
+        public override void Disable()
+        {
+            StopRecognition();
+            base.Disable();
+        }
+
+        // A command's key stands in for the voice, as with the toolkit's own provider.
+        public override void Update()
+        {
+            base.Update();
+#if ENABLE_LEGACY_INPUT_MANAGER
+            for (int i = 0; recognizer != null && i < commands.Length; i++)
+            {
+                if (!UnityEngine.Input.GetKeyDown(commands[i].KeyCode)) continue;
+                Service.RaiseSpeechCommandRecognized(source, RecognitionConfidenceLevel.High, TimeSpan.Zero, DateTime.UtcNow, commands[i]);
+            }
+#endif
+        }
+
+        void Raise(PhraseRecognizedEventArgs phrase)
+        {
+            SpeechCommands command = commands.First(each => each.LocalizedKeyword == phrase.text);
+            Service.RaiseSpeechCommandRecognized(source, (RecognitionConfidenceLevel)phrase.confidence, phrase.phraseDuration, phrase.phraseStartTime, command);
+        }
+    }
+}

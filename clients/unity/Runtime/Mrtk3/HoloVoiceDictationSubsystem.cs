@@ -1,0 +1,51 @@
+using HoloVoice.Speech;
+using MixedReality.Toolkit;
+using MixedReality.Toolkit.Subsystems;
+using UnityEngine;
+using UnityEngine.Scripting;
+
+namespace HoloVoice.Mrtk3
+{
+    [Preserve]
+    [MRTKSubsystem(Name = "org.holovoice.dictation", DisplayName = "HoloVoice Dictation", Author = "HoloVoice",
+        ProviderType = typeof(DictationProvider), SubsystemTypeOverride = typeof(HoloVoiceDictationSubsystem), ConfigType = typeof(BaseSubsystemConfig))]
+    public class HoloVoiceDictationSubsystem : DictationSubsystem
+    {
+        [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
+        static void Announce() => Register(XRSubsystemHelpers.ConstructCinfo<HoloVoiceDictationSubsystem, DictationSubsystemCinfo>());
+
+        [Preserve]
+        class DictationProvider : Provider
+        {
+            readonly DictationRecognizer recognizer = new DictationRecognizer();
+
+            public DictationProvider()
+            {
+                recognizer.DictationHypothesis += text => OnRecognizing(new DictationResultEventArgs(text, null));
+                recognizer.DictationResult += (text, _) => OnRecognized(new DictationResultEventArgs(text, null));
+                recognizer.DictationComplete += Finish;
+            }
+
+            public override void StartDictation() => recognizer.Start();
+
+            public override void StopDictation() => recognizer.Stop();
+
+            public override void Start() { }
+
+            public override void Stop() => recognizer.Stop();
+
+            public override void Destroy() => recognizer.Dispose();
+
+            void Finish(DictationCompletionCause cause)
+            {
+                if (cause == DictationCompletionCause.NetworkFailure)
+                {
+                    OnRecognitionFaulted(new DictationSessionEventArgs(DictationEventReason.NetworkFailure, cause.ToString()));
+                    return;
+                }
+                var reason = cause == DictationCompletionCause.TimeoutExceeded ? DictationEventReason.TimeoutExceeded : DictationEventReason.Complete;
+                OnRecognitionFinished(new DictationSessionEventArgs(reason, cause.ToString()));
+            }
+        }
+    }
+}

@@ -1,0 +1,25 @@
+"""`holovoice tokens`."""
+
+import argparse
+import logging
+
+from holovoice.holo_bridge._keyring import Keyring
+
+log = logging.getLogger(__name__)
+
+
+def show(args: argparse.Namespace) -> None:
+    keyring = Keyring()
+    width = max((len(token.name) for token in keyring.tokens), default=0)
+    for token in keyring.tokens:
+        print(f"{token.name:{width}}  since {token.created[:10]}")
+    log.info("They are kept in %s" if keyring.tokens else "There are no tokens in %s", keyring.path)
+
+
+def add(args: argparse.Namespace) -> None:
+    print(Keyring().add(args.name).secret)
+
+
+def revoke(args: argparse.Namespace) -> None:
+    Keyring().revoke(args.names)
+    log.info("Revoked. A running server drops their clients within a second.")

@@ -1,0 +1,29 @@
+"""The JSON Schema of the protocol's text messages, from the types that the server itself uses."""
+
+from functools import reduce
+from operator import or_
+from typing import Any, get_args
+
+import msgspec
+
+from holovoice.holo_bridge._protocol import VERSION, Message, Outgoing
+from holovoice.runtime._events import ReplyAudio
+
+
+def schema() -> dict[str, Any]:
+    sent_as_text = reduce(or_, (kind for kind in get_args(Outgoing) if kind is not ReplyAudio))
+    (client, server), types = msgspec.json.schema_components([Message, sent_as_text])
+    for each in types.values():
+        each.pop("description", None)  # they speak of the server's insides
+        if "type" in each.get("properties", ()):
+            each["required"] = list(dict.fromkeys(["type", *each["required"]]))
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"HoloVoice bridge protocol, version {VERSION}",
+        "anyOf": [{"$ref": "#/$defs/ClientMessage"}, {"$ref": "#/$defs/ServerMessage"}],
+        "$defs": {"ClientMessage": {"anyOf": client["anyOf"]}, "ServerMessage": {"anyOf": server["anyOf"]}, **types},
+    }
+
+
+def schema_text() -> bytes:
+    return msgspec.json.format(msgspec.json.encode(schema())) + b"\n"

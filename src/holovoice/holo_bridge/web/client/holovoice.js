@@ -1,0 +1,273 @@
+// HoloVoice's client for browsers and WebXR. holovoice.d.ts describes it.
+
+import { Capture } from "./capture.js";
+import { Link, nowUs } from "./link.js";
+import { Memory } from "./memory.js";
+import { Speaker, audioBuffer } from "./speaker.js";
+
+const MAX_RATE = 96_000;
+const MAX_MESSAGE_BYTES = 256 * 1024;
+const MAX_BACKLOG_BYTES = 512 * 1024;
+const NO_FRAMES_MS = 250;
+
+export class HoloVoice {
+  status = { state: "connecting", message: "connecting" };
+  welcome = null;
+  audioContext;
+  #options;
+  #url;
+  #link;
+  #capture;
+  #speaker;
+  #memory = new Memory();
+  #handlers = new Map();
+  #frames = 0;
+  #lastFrameMs = -Infinity;
+  #unapplied = [];
+  #open = new Map(); // what the server has begun, as the event that would end it
+  #sample = null;
+
+  constructor(options = {}) {
+    this.#options = { maxAgeMs: 3000, lostAfterMs: 750, ...options };
+    this.#url = socketUrl(options.url ?? new URL("/v1", import.meta.url));
+    this.audioContext = options.audioContext ?? newAudioContext();
+    this.#speaker = new Speaker(this.audioContext);
+    this.#capture = new Capture(
+      this.audioContext,
+      (buffer, timeMs) => performance.now() - timeMs < this.#options.maxAgeMs && this.#stream(buffer),
+      () => this.#emit({ type: "microphone_lost" }),
+    );
+    this.#link = new Link(this.#url, {
+      lostAfterMs: this.#options.lostAfterMs,
+      hello: () => this.#hello(),
+      up: (welcome) => this.#up(welcome),
+      down: (status) => this.#down(status),
+      receive: (message) => this.#receive(message),
+    });
+    this.#link.open();
+  }
+
+  on(type, handler) {
+    if (!this.#handlers.has(type)) this.#handlers.set(type, new Set());
+    this.#handlers.get(type).add(handler);
+    return () => void this.#handlers.get(type).delete(handler);
+  }
+
+  pair(code) {
+    this.#options.code = code;
+    this.#link.open();
+    this.#down({ state: "connecting", message: "pairing" });
+  }
+
+  close() {
+    this.#link.close();
+    this.#capture.stopMicrophone();
+    this.#down({ state: "closed", message: "closed" });
+    if (!this.#options.audioContext && this.audioContext.state !== "closed") this.audioContext.close();
+  }
+
+  useMicrophone(constraints = {}) {
+    return this.#capture.useMicrophone(constraints);
+  }
+
+  stopMicrophone() {
+    this.#capture.stopMicrophone();
+  }
+
+  async speakSample(text) {
+    if (this.#sample) throw new Error("a sample is on its way already");
+    if (text.length > 256) throw new RangeError("a sample may have 256 characters");
+    this.audioContext.resume();
+    if (!this.#send({ type: "synthesize", text })) throw new Error("not connected");
+    const pcm = await new Promise((resolve, reject) => (this.#sample = { resolve, reject }));
+    await this.#capture.play(audioBuffer(pcm, this.welcome.reply_audio.rate));
+  }
+
+  frame({ head, ...aim } = {}) {
+    const [frame, time_us] = [this.#frames++, nowUs()];
+    this.#lastFrameMs = performance.now();
+    if (head) this.#speaker.placeListener(head);
+    for (const report of this.#unapplied.splice(0)) this.#link.send({ ...report, time_us, frame });
+    this.#stream({ type: "frame", frame, time_us, ...aim });
+    this.#expire();
+  }
+
+  vocabulary(id, change = {}) {
+    const message = { type: "vocabulary", id, ...change };
+    this.#memory.noteVocabulary(message, this.#send(message));
+  }
+
+  scene(change) {
+    this.#expire();
+    // A new server knows only what was left of an anchor's time.
+    const anchors = change.anchors?.map((anchor) => ({ ...anchor, ttl_ms: anchor.ttl_ms ?? this.#memory.ttlOf(anchor.id) }));
+    this.#send({ type: "scene", ...change, anchors });
+    this.#memory.noteScene(change, performance.now());
+  }
+
+  listen(change) {
+    this.#send({ type: "listen", ...change });
+    this.#memory.noteListening(change);
+  }
+
+  say(text, manner = {}) {
+    return this.#send({ type: "say", text, ...manner });
+  }
+
+  hush() {
+    this.#speaker.stop();
+    return this.#send({ type: "hush" });
+  }
+
+  text(text) {
+    return this.#send({ type: "text", text });
+  }
+
+  dictate(manner = {}) {
+    return this.#send({ type: "dictation", ...manner });
+  }
+
+  help() {
+    return this.#send({ type: "help" });
+  }
+
+  mark(text) {
+    return this.#send({ type: "marker", text, time_us: nowUs() });
+  }
+
+  #send(message) {
+    const bytes = new TextEncoder().encode(JSON.stringify(message)).length;
+    if (bytes > MAX_MESSAGE_BYTES) throw new RangeError(`${bytes} bytes are over the limit of ${MAX_MESSAGE_BYTES}`);
+    return this.#link.send(message);
+  }
+
+  // Behind a stalled network these would only grow old. The server sees the gap, and rejects what it spoils.
+  #stream(message) {
+    if (this.#link.backlog < MAX_BACKLOG_BYTES) this.#link.send(message);
+  }
+
+  #hello() {
+    const { token = kept(this.#url), code, label, timings, localRenderer } = this.#options;
+    const audio = { rate: this.audioContext.sampleRate, channels: 1, format: "s16le" };
+    return { audio, token, code, label, timings, local_renderer: localRenderer };
+  }
+
+  #up(welcome) {
+    this.welcome = welcome;
+    this.#options.code = undefined;
+    this.#options.token = welcome.token ?? this.#options.token;
+    if (this.#options.token) kept(this.#url, this.#options.token);
+    if (Object.keys(this.#memory.listening).length) this.#link.send({ type: "listen", ...this.#memory.listening });
+    const expired = this.#memory.expire(performance.now());
+    for (const message of this.#memory.messages(performance.now())) this.#link.send(message);
+    this.#tellExpired(expired);
+    this.#setStatus({ state: "connected", message: "connected" });
+    this.#emit(welcome);
+  }
+
+  #down(status) {
+    this.#speaker.stop();
+    this.#unapplied = [];
+    this.#takeSample()?.reject(new Error(status.message));
+    const endings = [...this.#open.values()];
+    this.#open.clear();
+    this.#setStatus(status);
+    for (const ending of endings) this.#emit({ ...ending, frame: this.#frames, received_us: nowUs() });
+  }
+
+  #setStatus(status) {
+    if (status.state === this.status.state && status.code === this.status.code) return;
+    this.status = status;
+    this.#emit({ type: "status", ...status });
+  }
+
+  #receive(message) {
+    const { type, utterance, reply, received_us } = message;
+    if (type === "command") return this.#obey(message);
+    if (type === "reply_audio") {
+      const heardMs = this.#speaker.play(message.pcm, this.welcome.reply_audio.rate);
+      const isFirst = message.index === 0 && heardMs !== null;
+      if (isFirst) this.#link.send({ type: "playing", reply, received_us, time_us: Math.round(1000 * heardMs) });
+    } else if (type === "reply_start") {
+      this.#speaker.begin(message.position);
+      this.#open.set("reply_end", { type: "reply_end", reply, interrupted: true });
+    } else if (type === "reply_end" && message.interrupted) this.#speaker.stop();
+    else if (type === "vocabulary_ready") this.#memory.noteAnswer(message.id, true);
+    else if (type === "error" && message.id != null) this.#memory.noteAnswer(message.id, false);
+    else if (type === "error" && message.code === "speech_failed") this.#takeSample()?.reject(new Error(message.message));
+    else if (type === "synthesized") this.#takeSample()?.resolve(fromBase64(message.pcm));
+    else if (type === "question") this.#open.set("question_end", { type: "question_end", utterance, reason: "gone" });
+    this.#open.delete(type);
+    if (message.active) this.#open.set(type, { ...message, active: false, reason: "disconnected" });
+    this.#emit(message);
+  }
+
+  #obey(command) {
+    const { utterance, text, frame, received_us } = command;
+    const ageMs = command.start_us === command.end_us ? 0 : (nowUs() - command.end_us) / 1000; // typed, or spoken
+    if (ageMs > this.#options.maxAgeMs) {
+      const detail = `it came ${(ageMs / 1000).toFixed(1)} s after it was said`;
+      this.#emit({ type: "rejected", utterance, text, reason: "too_late", detail, frame, received_us });
+      this.hush();
+      return;
+    }
+    this.#emit(command);
+    const report = { type: "applied", utterance, received_us };
+    if (performance.now() - this.#lastFrameMs < NO_FRAMES_MS) this.#unapplied.push(report);
+    else this.#link.send({ ...report, time_us: nowUs() });
+  }
+
+  #takeSample() {
+    const sample = this.#sample;
+    this.#sample = null;
+    return sample;
+  }
+
+  #expire() {
+    const expired = this.#memory.expire(performance.now());
+    if (!this.#link.isUp) this.#tellExpired(expired); // a server tells of its own
+  }
+
+  #tellExpired(ids) {
+    for (const id of ids) this.#emit({ type: "anchor_gone", id, reason: "expired", frame: this.#frames, received_us: nowUs() });
+  }
+
+  #emit(event) {
+    for (const handler of [...(this.#handlers.get(event.type) ?? [])]) {
+      try {
+        handler(event);
+      } catch (error) {
+        reportError(error);
+      }
+    }
+  }
+}
+
+function newAudioContext() {
+  const context = new AudioContext({ latencyHint: "interactive" });
+  if (context.sampleRate <= MAX_RATE) return context;
+  context.close();
+  return new AudioContext({ latencyHint: "interactive", sampleRate: 48_000 });
+}
+
+function socketUrl(given) {
+  const url = new URL(given, location.href);
+  url.protocol = url.protocol.replace("http", "ws");
+  url.hash = "";
+  if (url.pathname === "/") url.pathname = "/v1";
+  return url.href;
+}
+
+/** The token for this server, stored or fetched. A page may have no storage. */
+function kept(url, token) {
+  try {
+    if (token) localStorage.setItem(`holovoice ${url}`, token);
+    return localStorage.getItem(`holovoice ${url}`) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function fromBase64(text) {
+  return new Int16Array(Uint8Array.from(atob(text), (char) => char.charCodeAt(0)).buffer);
+}

@@ -1,0 +1,132 @@
+// Tie the client to the holograms and the side panel.
+
+import { HoloVoice } from "../client/holovoice.js";
+import { aboutConnection, aboutMicrophone } from "./advice.js";
+import { Answers, element } from "./answers.js";
+import { Stage } from "./stage.js";
+import { World } from "./world.js";
+
+const SAMPLES = ["Make the cube red.", "Move the sphere up.", "Rotate the engine by 90 degrees.", "Make the 3D map bigger.", "Reset the scene."];
+const SHOWN_EXAMPLES = 40;
+const FLOOR_DB = -70;
+const SILENT_LEVELS = 50; // five seconds
+const STATES = { connecting: "Connecting", connected: "Connected", lost: "Reconnecting", refused: "Not paired", closed: "Closed" };
+
+const $ = (id) => document.getElementById(id);
+const token = new URLSearchParams(location.hash.slice(1)).get("token") ?? undefined;
+history.replaceState(null, "", location.pathname);
+
+export const voice = new HoloVoice({ token, label: "browser", timings: true });
+export const world = new World();
+const answers = new Answers($("log"));
+const stage = new Stage($("canvas"), $("labels"), world, voice, () =>
+  voice.status.state === "connected" ? [$("heard").textContent, $("outcome").textContent] : ["Not connected", "Is the server running?"],
+);
+let [samples, hasMicrophone, isSampling, silentLevels, amiss] = [SAMPLES, false, false, 0, null];
+
+function notify(text) {
+  Object.assign($("notice"), { textContent: text, hidden: !text });
+}
+
+function caption(kind, heard, outcome) {
+  $("caption").dataset.kind = kind;
+  [$("heard").textContent, $("outcome").textContent] = [heard, outcome];
+  $("no-answers").hidden = true;
+}
+
+async function setMicrophone(isWanted) {
+  notify("");
+  try {
+    await (isWanted ? voice.useMicrophone() : voice.stopMicrophone());
+    [hasMicrophone, silentLevels] = [isWanted, 0];
+  } catch (error) {
+    notify(aboutMicrophone(error));
+  }
+  $("microphone").textContent = hasMicrophone ? "Stop microphone" : "Use microphone";
+  $("microphone").classList.toggle("primary", !hasMicrophone);
+}
+
+async function speak(text) {
+  if (isSampling) return;
+  isSampling = $("sample").disabled = true;
+  const { mode, wake_word } = voice.welcome?.state ?? {};
+  await voice.speakSample(mode === "wake_word" ? `${wake_word}, ${text}` : text).catch((error) => notify(aboutMicrophone(error)));
+  isSampling = $("sample").disabled = false;
+}
+
+voice.listen({ levels: true });
+voice.scene({ objects: Object.keys(world.things).map((id) => ({ id, name: id })) });
+
+voice.on("status", (status) => {
+  const advice = aboutConnection(status);
+  Object.assign($("status"), { textContent: STATES[status.state] }).dataset.state = status.state;
+  [$("connection-advice").textContent, $("connection-notice").hidden] = [advice, !advice];
+  $("pairing").hidden = !["unauthorized", "rate_limited"].includes(status.code);
+  if (status.state === "connected") voice.help();
+});
+
+voice.on("welcome", ({ state }) => {
+  if (state.mode === "push_to_talk") voice.listen({ talking: true }); // the microphone's button is this page's
+  if (state.mode === "wake_word") $("outcome").textContent = `Begin with “${state.wake_word}”.`;
+});
+
+voice.on("vocabulary_ready", () => voice.help());
+
+voice.on("help", ({ commands }) => {
+  const examples = commands.slice(0, SHOWN_EXAMPLES).map(({ example }) => example);
+  const buttons = examples.map((example) =>
+    Object.assign(element("button", "", example), { title: "Speak this", disabled: example.includes("{"), onclick: () => speak(example) }),
+  );
+  $("examples").replaceChildren(...buttons);
+  samples = commands[0]?.vocabulary === "default" ? SAMPLES : examples.filter((example) => !example.includes("{"));
+});
+
+voice.on("level", ({ peak_db }) => {
+  const decibels = Math.max(FLOOR_DB, Math.round(peak_db));
+  $("meter").ariaValueNow = decibels;
+  $("meter").firstElementChild.style.width = `${100 * (1 - decibels / FLOOR_DB)}%`;
+  $("level").textContent = decibels > FLOOR_DB ? `${decibels} dB` : hasMicrophone ? "quiet" : "off";
+  if (peak_db > -100 && silentLevels >= SILENT_LEVELS) notify("");
+  silentLevels = hasMicrophone && peak_db <= -100 ? silentLevels + 1 : 0;
+  if (silentLevels === SILENT_LEVELS) notify("The microphone gives only silence. Check that it is not muted, and is the right one.");
+});
+
+voice.on("command", (command) => {
+  const meaning = [command.intent, ...Object.values(command.slots), command.slots.object ? null : command.target];
+  const note = meaning.filter((each) => each != null).join(" · ");
+  amiss = world.obey(command, stage.eye);
+  if (amiss && !amiss.startsWith("Heard as")) voice.hush(); // its reply would claim success
+  caption(amiss ? "rejected" : "command", `“${command.text}”`, amiss ?? note);
+  answers.add(command, amiss ?? note);
+});
+
+voice.on("rejected", (rejection) => {
+  caption("rejected", rejection.text ? `“${rejection.text}”` : "…", `Rejected: ${rejection.detail}.`);
+  answers.add(rejection, rejection.detail);
+});
+
+voice.on("reply_start", ({ text }) => !amiss && ($("outcome").textContent = text));
+voice.on("speech", ({ active }) => active && (amiss = null));
+voice.on("transcript", ({ text }) => caption("command", `“${text}”`, "Dictation"));
+voice.on("timing", (timing) => answers.time(timing));
+voice.on("error", ({ message }) => notify(`The server says: ${message}.`));
+voice.on("microphone_lost", () => setMicrophone(false).then(() => notify("The microphone is gone. Plug it in, and press “Use microphone”.")));
+
+$("microphone").onclick = () => setMicrophone(!hasMicrophone);
+$("sample").onclick = () => samples.length && (speak(samples[0]), (samples = [...samples.slice(1), samples[0]]));
+$("pairing").onsubmit = (event) => (event.preventDefault(), voice.pair($("code").value));
+$("typing").onsubmit = (event) => {
+  event.preventDefault();
+  voice.audioContext.resume();
+  if ($("typed").value.trim() && voice.text($("typed").value)) $("typed").value = "";
+};
+$("enter-ar").onclick = () => {
+  stage.enterAr().then(
+    () => caption("", "Look at a hologram, and say “make that red”", "Hold the trigger, or pinch, to point with your hand."),
+    (error) => notify(`AR did not start: ${error.message}`),
+  );
+  if (!hasMicrophone) setMicrophone(true);
+};
+
+if (!stage.canDraw) notify("This browser has no WebGL 2, so the holograms are not drawn. Turn on graphics acceleration in its settings.");
+else navigator.xr?.isSessionSupported("immersive-ar").then((isSupported) => ($("enter-ar").hidden = !isSupported));

@@ -1,0 +1,96 @@
+// The holograms' state, and what each command of the built-in vocabulary does to it.
+
+import { MODELS } from "./models.js";
+import { add, dot, mix, scale, subtract, unit } from "./space.js";
+
+export const TABLE_Y = 0.7;
+const RADIUS = 0.24;
+const REACH = 4; // of "there", where the ray meets nothing
+const UNDO_STEPS = 100;
+const EASING_MS = 90;
+const COLORS = {
+  red: [1, 0.25, 0.3],
+  green: [0.3, 0.95, 0.4],
+  blue: [0.25, 0.45, 1],
+  yellow: [1, 0.9, 0.25],
+  white: [0.95, 0.95, 1],
+};
+
+const fresh = () =>
+  Object.fromEntries(MODELS.map(({ id, position, turn, color }) => [id, { position, turn, color, size: 1, shown: true }]));
+
+const ACTIONS = {
+  Select: (thing) => ({ ...thing, held: true }),
+  Place: (thing, slots, place) => ({ ...thing, held: false, position: place ?? thing.position }),
+  Put: (thing, slots, place) => place && { ...thing, held: false, position: place },
+  Show: (thing) => ({ ...thing, shown: true }),
+  Hide: (thing) => ({ ...thing, shown: false }),
+  Rotate: (thing, { degrees }) => degrees && { ...thing, turn: thing.turn - degrees },
+  Paint: (thing, { color }) => Object.hasOwn(COLORS, color) && { ...thing, color: COLORS[color] },
+  Resize: (thing, { size }) => ({ ...thing, size: Math.min(3, Math.max(0.3, thing.size * (size === "bigger" ? 1.35 : 1 / 1.35))) }),
+  Move(thing, { direction, centimeters = 20 }, place, eye) {
+    const [x, , z] = subtract(thing.position, eye);
+    const [away, right, up] = [unit([x, 0, z]), unit([-z, 0, x]), [0, 1, 0]];
+    const way = { away, right, up, closer: scale(away, -1), left: scale(right, -1), down: scale(up, -1) }[direction];
+    return Array.isArray(way) && { ...thing, position: add(thing.position, scale(way, centimeters / 100)) };
+  },
+};
+
+export class World {
+  things = fresh();
+  #drawn = structuredClone(this.things);
+  #history = [];
+  #last = null;
+
+  /** Return what went amiss, if anything. */
+  obey({ intent, slots, target, pointers = [] }, eye) {
+    if (intent === "Undo") return this.#undo();
+    if (intent === "Reset") return this.#change(fresh());
+    if (!Object.hasOwn(ACTIONS, intent)) return `Heard as ${intent}, which no hologram here obeys.`;
+    const id = slots.object ?? target ?? this.#last;
+    if (!Object.hasOwn(this.things, id)) return "Point at a hologram while you speak, or say its name.";
+    const point = pointers.findLast(({ word }) => /here$/i.test(word))?.point;
+    const place = point && [point[0], Math.max(point[1], TABLE_Y + RADIUS), point[2]];
+    const changed = ACTIONS[intent](this.things[id], slots, place, eye);
+    if (!changed) return intent === "Put" ? "Point at a place while you say “there”." : `The ${id} cannot do that.`;
+    const released = Object.entries(this.things).map(([other, thing]) => [other, { ...thing, held: false }]);
+    this.#last = id;
+    return this.#change({ ...(intent === "Select" ? Object.fromEntries(released) : this.things), [id]: changed });
+  }
+
+  /** The nearest hologram on a ray, and the point where the ray ends. */
+  pick({ origin, direction }) {
+    let [id, nearest] = [undefined, Infinity];
+    for (const [each, { position, size, shown }] of Object.entries(this.things)) {
+      const offset = subtract(position, origin);
+      const along = dot(offset, direction);
+      const isHit = shown && along > 0 && dot(offset, offset) - along ** 2 < (RADIUS * size) ** 2;
+      if (isHit && along < nearest) [id, nearest] = [each, along];
+    }
+    const toTable = (TABLE_Y - origin[1]) / direction[1];
+    const distance = id ? nearest : toTable > 0 ? Math.min(toTable, REACH) : REACH / 2;
+    return { id, point: add(origin, scale(direction, distance)) };
+  }
+
+  /** Each hologram as it is to be drawn, on its way to what it has become. */
+  advance(elapsedMs) {
+    const share = 1 - Math.exp(-elapsedMs / EASING_MS);
+    return MODELS.map(({ id, parts }) => {
+      const [goal, drawn] = [this.things[id], this.#drawn[id]];
+      drawn.position = mix(drawn.position, goal.position, share);
+      drawn.color = mix(drawn.color, goal.color, share);
+      [drawn.turn, drawn.size] = mix([drawn.turn, drawn.size], [goal.turn, goal.shown ? goal.size : 0], share);
+      return { ...drawn, id, parts, held: goal.held, shown: goal.shown, radius: RADIUS * drawn.size };
+    });
+  }
+
+  #change(things) {
+    this.#history = [...this.#history.slice(1 - UNDO_STEPS), this.things];
+    this.things = things;
+  }
+
+  #undo() {
+    if (!this.#history.length) return "There is nothing to undo.";
+    this.things = this.#history.pop();
+  }
+}

@@ -1,0 +1,109 @@
+"""The page, in Chromium, with a recording as its microphone."""
+
+import io
+from contextlib import contextmanager
+from itertools import pairwise
+
+import pytest
+import soundfile
+from apps import chromium, page_url
+from playwright.sync_api import expect
+from support import PATIENCE_S, needs, recording, running_server
+
+from holovoice._arrays import RATE
+from holovoice.holo_bridge._address import Address
+from holovoice.reports._reader import read
+
+pytestmark = needs("chromium")
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+RED = [1, 0.25, 0.3]
+THINGS = "import('/page/main.js').then(({ world }) => world.things)"
+
+
+@pytest.fixture(scope="module")
+def shop():
+    with running_server() as running:
+        yield running
+
+
+@contextmanager
+def visiting(server, folder=None, said=None, script=None):
+    flags = ["--use-fake-device-for-media-stream", "--deny-permission-prompts"]
+    if said:
+        soundfile.write(path := folder / "said.wav", recording(1.5, said, 1.0), RATE)
+        flags[1:] = ["--use-fake-ui-for-media-stream", f"--use-file-for-fake-audio-capture={path}%noloop"]
+    with chromium(*flags) as browser:
+        page, faults, home = browser.new_page(), [], page_url(server.address)
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: request.url.startswith(home) or faults.append(request.url))
+        if script:
+            page.add_init_script(script)
+        page.goto(home)
+        expect(page.locator("#examples")).to_contain_text("make it red")
+        yield page
+        assert faults == []
+
+
+def reds(page):
+    return [name for name, thing in page.evaluate(THINGS).items() if thing["color"] == RED]
+
+
+def typed(page, text):
+    page.fill("#typed", text)
+    page.press("#typed", "Enter")
+    expect(page.locator("#heard")).to_have_text(f"“{text}”")
+    return page.evaluate(THINGS)
+
+
+def test_a_spoken_command_changes_what_the_pointer_is_on_and_is_timed(shop, tmp_path):
+    with visiting(shop, tmp_path, "Make that red.") as page:
+        page.click("#microphone")
+        label = page.locator("#labels >> text=sphere").bounding_box()
+        page.mouse.move(label["x"] + label["width"] / 2, label["y"] + 90)
+        expect(page.locator("#level")).to_contain_text("dB")
+        expect(page.locator(".waterfall")).to_contain_text("encoder")
+        expect(page.locator("#log")).to_contain_text("reply heard at")
+        assert reds(page) == ["sphere"]
+    turn = read(io.BytesIO(Address.parse(shop.address).fetch("/trace")), "the dump").utterances[-1]
+    assert (turn.label, None in (turn.applied_ms, turn.playback_ms)) == ("browser", False)
+
+
+def test_a_headset_enters_ar_and_changes_what_it_faces(shop, tmp_path, node_modules):
+    emulator = (node_modules / "iwer/build/iwer.js").read_text()
+    emulator += (
+        ";globalThis.headset = new IWER.XRDevice(IWER.metaQuest3); headset.installRuntime({forceInstall: true});"
+    )
+    with visiting(shop, tmp_path, "Make that red.", emulator + "headset.position.set(-0.8, 1, -0.5);") as page:
+        page.click("#enter-ar")
+        expect(page.locator("#outcome")).to_have_text("It is red now.")
+        assert page.evaluate("Boolean(headset.activeSession)")
+        assert reds(page) == ["cube"]
+
+
+def test_a_refused_microphone_says_what_to_do_and_a_sample_works_without_one(shop):
+    with visiting(shop) as page:
+        page.click("#microphone")
+        expect(page.locator("#notice")).to_contain_text("Allow it")
+        page.click("#sample")
+        expect(page.locator("#outcome")).to_have_text("It is red now.")
+        assert reds(page) == ["cube"]
+
+
+def test_the_holograms_obey_the_built_in_vocabulary_and_a_rejection_says_why(shop):
+    with visiting(shop) as page:
+        before = page.evaluate(THINGS)
+        page.mouse.move(350, 600)
+        orders = ["select the cube", "move it up", "place it", "put it there", "rotate it 90 degrees", "hide the menu"]
+        states = [before, *(typed(page, text) for text in [*orders, "show the menu", "make the 3D map bigger"])]
+        assert all(earlier != later for earlier, later in pairwise(states))
+        assert typed(page, "undo that") == states[-2]
+        assert typed(page, "reset the scene") == before
+        typed(page, "<img src=x onerror=alert(1)>")
+        expect(page.locator("#outcome")).to_have_text("Rejected: it is not in the vocabulary.")
+
+
+def test_a_lost_connection_says_what_to_do():
+    with running_server() as server, visiting(server) as page:
+        server.process.kill()
+        expect(page.locator("#connection-notice")).to_contain_text("reconnects by itself")

@@ -1,0 +1,102 @@
+"""The Unity layer. It runs on declarations of Unity and the toolkits, and not on the real ones."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from support import running_server
+
+PACKAGE = Path(__file__).parents[2] / "clients/unity"
+NOTE = "The left bracket is cracked near the top."
+
+
+@pytest.fixture(scope="module")
+def default_server():
+    with running_server() as running:
+        yield running
+
+
+@pytest.fixture
+def app(start_app, default_server):
+    return start_app("dotnet", unity=default_server.address).connected()
+
+
+def test_every_asset_has_a_meta_file_with_a_guid_of_its_own():
+    files = [path for path in PACKAGE.rglob("*") if not (path.name.endswith("~") or path.parent.name.endswith("~"))]
+    metas = {path for path in files if path.suffix == ".meta"}
+    assert metas == {path.with_name(f"{path.name}.meta") for path in files if path not in metas}
+    assert len({re.search(r"^guid: ([0-9a-f]{32})$", each.read_text(), re.MULTILINE)[1] for each in metas}) == len(
+        metas
+    )
+
+
+def test_a_toolkits_providers_compile_only_with_its_package():
+    definitions = {path.parent.name: json.loads(path.read_bytes()) for path in PACKAGE.rglob("*.asmdef")}
+    assert definitions["Core"]["noEngineReferences"]
+    for toolkit in (definitions["Mrtk2"], definitions["Mrtk3"]):
+        assert toolkit["defineConstraints"] == [each["define"] for each in toolkit["versionDefines"]] != []
+
+
+def test_the_sample_moves_what_is_looked_at_and_what_is_named(app):
+    app.order("sample")
+    app.speak("Move that up by 50 centimeters.")
+    app.until("sound")
+    app.meaning_of("move the cube down")
+    app.order("heights")
+    assert app.until("heights") == {"type": "heights", "cube": pytest.approx(-0.2), "sphere": 0.5}
+
+
+def test_a_phrase_that_is_bound_in_many_places_reaches_each_once_as_it_was_written(app):
+    app.order("keywords", "Open Hatch", "open hatch", "", "close hatch")
+    app.order("keywords", "OPEN HATCH ")
+    app.order("mrtk2", "open hatch")
+    app.order("mrtk3", "Open hatch")
+    for _ in range(4):
+        app.until("vocabulary_ready")
+    app.meaning_of("open hatch")
+    app.order("shutdown")
+    assert app.meaning_of("open hatch") is None
+    told = [each["text"] for kind in ("phrase", "mrtk2", "mrtk3") for each in app.seen(kind)]
+    assert told == ["Open Hatch", "OPEN HATCH ", "open hatch", "Open hatch"]
+    app.order("restart")
+    assert app.meaning_of("close hatch") == "close hatch"
+
+
+def test_a_grammar_gives_its_semantic_meanings(app, tmp_path):
+    (path := tmp_path / "a.xml").write_text(
+        '<grammar><rule id="a">go red<tag>out.hue="#f00"</tag></rule></grammar>', "utf-16"
+    )
+    app.order("grammar", path)
+    app.order("text", "go red")
+    assert app.until("phrase") == {"type": "phrase", "text": "go red", "meanings": ["hue=#f00"]}
+
+
+@pytest.mark.parametrize("toolkit", ["mrtk2", "mrtk3"])
+def test_dictation_gives_its_last_words_after_it_is_stopped(app, toolkit):
+    app.order(f"{toolkit}-dictate")
+    app.until("dictation")
+    app.speak(NOTE)
+    app.until("speech", active=False)
+    app.order(f"{toolkit}-stop")
+    assert app.until(toolkit)["text"] == NOTE
+    assert toolkit == "mrtk2" or app.until(toolkit)["text"] == "Complete"
+
+
+def test_speech_tells_when_it_has_been_said(app):
+    app.order("mrtk3-speak", "Hello.")
+    app.until("sound")
+    assert app.until("spoken")["whole"]
+
+
+def test_windows_stands_in_for_the_keywords_only_while_the_server_is_lost(start_app):
+    with running_server() as server:
+        app = start_app("dotnet", unity=server.address).connected()
+        app.order("keywords", "open hatch", "close hatch")
+        app.order("windows", "close hatch")
+        app.order("mrtk3-dictate")
+        app.until("dictation")
+        server.process.kill()
+    assert app.until("mrtk3")["text"] == "NetworkFailure"
+    app.order("windows", "open hatch")
+    assert app.until("phrase")["text"] == "open hatch"
