@@ -209,7 +209,7 @@ class World:
                 self.at(self.worker_now + DELAY_US, self.obey, None)
             if isinstance(order.request, Recognize):
                 self.worker_now += self.delay_at_packet("queue", self.asked_at[order.job])
-            self.scheduler.add(order.job, self.job(order), order.priority)
+            self.scheduler.add(order.job, self.job(order), order.claim)
         if not self.is_working:
             self.is_working = True
             self.at(self.worker_now, self.work)

@@ -10,7 +10,7 @@ import time
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from holovoice.asr import _whisper
-from holovoice.holo_bridge._connection import Connection
+from holovoice.holo_bridge._outbox import Outbox
 from holovoice.models._runtime import Device
 from holovoice.runtime import _engine, _jobs, _live
 from holovoice.runtime._job_requests import Recognize
@@ -95,7 +95,7 @@ def take_out_recording():
     for name in filter(lambda name: callable(getattr(Tracer, name)) and name[0] != "_", dir(Tracer)):
         setattr(Untraced, name, lambda *_, **__: True)
     _live.Tracer, begin = Untraced, Scheduler.__init__
-    Scheduler.__init__ = lambda self, clock, on_slice: begin(self, clock)
+    Scheduler.__init__ = lambda self, clock, on_slice, background: begin(self, clock, background=background)
 
 
 def recognise_only_when_awaited():
@@ -139,7 +139,7 @@ match patch := os.environ["BENCHMARK_PATCH"]:
     case "handoff":
         defer(Worker, "_deliver")
     case "send":
-        defer(Connection, "_enqueue")
+        defer(Outbox, "put")
     case "decision":
         block(Turns, "_commit", lambda _: True)
     case "stall" | "tick":

@@ -100,6 +100,17 @@ def test_the_unity_client_finds_pairs_pins_remembers_and_is_revoked(start_app, r
     with lan_server():
         assert start_app(runtime, broadcast=1, **remembered).until("status")["code"] == "certificate"
         assert start_app(runtime, server.address, token="secret").until("status")["code"] == "certificate"
+    with lan_server("--port", 9000) as other:
+        app = start_app(runtime, broadcast=1, **remembered)
+        assert app.until("status")["code"] == "certificate"
+        app.order("pair", other.code)
+        assert app.until("paired")["fingerprint"] != paired["fingerprint"]
+        app = start_app(runtime, "192.0.2.1:9000", token="stale")
+        app.until("status", code="certificate")
+        app.order("pair", other.code)
+        app.connected()
+    with lan_server("--port", 9000):
+        app.connected()
 
 
 def test_the_component_asks_for_the_code(start_app):

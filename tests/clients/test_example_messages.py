@@ -108,10 +108,12 @@ def test_a_client_sends_and_reads_the_examples(start_app, server, runtime):
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
 def test_a_command_that_comes_too_late_is_reported_and_not_fired(start_app, server, runtime):
-    welcome, _, command, *_ = EXAMPLES["to_the_app"]
-    with scripted([welcome, command | {"start_us": -9_000_000, "end_us": -8_000_000}]) as (address, _):
+    welcome, _, command, start, *_ = EXAMPLES["to_the_app"]
+    late = command | {"start_us": -9_000_000, "end_us": -8_000_000}
+    with scripted([welcome, late, start, bytes.fromhex(DOWN["hex"])]) as (address, _):
         app = start_app(runtime, address, home=server.address)
         assert app.until("command", "rejected")["reason"] == "too_late"
+        assert app.until("sound", "status")["state"] == "lost"
 
 
 def test_the_modules_types_fit_the_examples(node_modules, tmp_path):

@@ -100,3 +100,22 @@ def test_windows_stands_in_for_the_keywords_only_while_the_server_is_lost(start_
     assert app.until("mrtk3")["text"] == "NetworkFailure"
     app.order("windows", "open hatch")
     assert app.until("phrase")["text"] == "open hatch"
+
+
+def test_a_keyword_is_not_lost_while_others_change(app):
+    app.order("mrtk3", "open the hatch")
+    app.speak("Open the hatch.")
+    for number in range(500):
+        app.order("mrtk3", f"tool {number}")
+        if app.until("vocabulary_ready", "command")["type"] == "command":
+            break
+    app.meaning_of("undo that")
+    assert len(app.seen("mrtk3")) == 1
+
+
+def test_mrtk2_dictation_starts_again_straight_after_a_stop(app):
+    app.order("mrtk2-dictate")
+    app.until("dictation")
+    app.order("mrtk2-stop")
+    app.order("mrtk2-dictate")
+    assert [app.until("dictation")["active"] for _ in range(2)] == [False, True]

@@ -25,14 +25,14 @@ def refusal(gate, peer, now_s, **offer):
 
 def test_guesses_from_many_addresses_are_limited_together_and_lock_no_paired_headset_out(keyring):
     gate = Gate(None, keyring, pairs=True)
-    paired = gate.admit(Caller("192.0.2.200", 8765), 0, None, f"{gate.code[:4]}-{gate.code[4:]}", "Ann's <Quest>")
-    assert (paired.is_new, paired.token.name) == (True, "Ann-s-Quest")
+    assert gate.admit(Caller("192.0.2.200", 8765), 0, None, f"{gate.code[:4]}-{gate.code[4:]}").may_pair
+    paired, again = gate.pair("Ann's <Quest>"), gate.pair("Ann's <Quest>")
+    assert (paired.name, again.name) == ("Ann-s-Quest", "Ann-s-Quest-2")
     assert {refusal(gate, f"192.0.2.{i}", 0, code="1").code for i in range(ALL_GUESSES[1])} == {"unauthorized"}
     locked = refusal(gate, "192.0.2.201", 0, code=gate.code)
     assert locked.code == "rate_limited"
-    assert not gate.admit(Caller("192.0.2.0", 8765), 0, paired.token.secret).is_new
-    again = gate.admit(Caller("192.0.2.201", 8765), locked.retry_after_s, None, gate.code, "Ann's <Quest>")
-    assert again.token.name == "Ann-s-Quest-2"
+    assert gate.admit(Caller("192.0.2.0", 8765), 0, paired.secret).token == paired
+    assert gate.admit(Caller("192.0.2.201", 8765), locked.retry_after_s, None, gate.code).may_pair
 
 
 def test_a_server_that_does_not_pair_takes_no_code(keyring):

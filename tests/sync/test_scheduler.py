@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from holovoice.sync._fairness import Claim
 from holovoice.sync._priority import Background
 from holovoice.sync._scheduler import Output, Pause, Scheduler
 from holovoice.trace._stages import Stage
@@ -47,7 +48,7 @@ def test_the_most_urgent_job_runs_and_a_cancelled_one_never_does(seed):
         action = rng.random()
         if action < 0.2:
             waiting[key] = rng.randrange(3)
-            bench.scheduler.add(key, bench.job(key, [1] * rng.randrange(6)), waiting[key])
+            bench.scheduler.add(key, bench.job(key, [1] * rng.randrange(6)), Claim(waiting[key]))
         elif action < 0.3 and waiting:
             cancelled.add(victim := rng.choice(list(waiting)))
             bench.scheduler.cancel(victim)
@@ -68,7 +69,7 @@ def test_the_most_urgent_job_runs_and_a_cancelled_one_never_does(seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_work_stays_within_one_slice_of_what_was_granted(seed):
     rng, bench = random.Random(seed), Bench()
-    bench.scheduler.add(1, bench.job(1, [rng.randint(1, 30) for _ in range(1000)]), 0)
+    bench.scheduler.add(1, bench.job(1, [rng.randint(1, 30) for _ in range(1000)]), Claim())
     granted = 0
     for _ in range(100):
         bench.scheduler.grant(budget := rng.randint(1, 20))
@@ -83,7 +84,7 @@ def test_unused_budget_is_not_saved_up():
     bench = Bench()
     for _ in range(100):
         bench.scheduler.grant(5)
-    bench.scheduler.add(1, bench.job(1, [1] * 100), 0)
+    bench.scheduler.add(1, bench.job(1, [1] * 100), Claim())
     bench.drain()
     assert (bench.now, bench.scheduler.idle_seconds()) == (5, None)
 
@@ -100,7 +101,7 @@ def test_only_a_demoted_slice_runs_while_the_renderer_does(seed):
                 bench.now += cost
 
     for key in range(10):
-        bench.scheduler.add(key, job(), 0)
+        bench.scheduler.add(key, job(), Claim())
     for frame in range(0, 200_000, 100):  # each begins with the renderer's work, and its tick comes 12 before it
         bench.now = max(bench.now, frame - 12)
         bench.scheduler.grant(budget, frame + 100 - budget)
@@ -136,8 +137,8 @@ def test_a_pause_lets_others_run_and_a_failure_is_only_its_own():
         raise ValueError("broken")
 
     bench = Bench()
-    bench.scheduler.add(1, waits(), 0)
-    bench.scheduler.add(2, bench.job(2, [0]), 1)
+    bench.scheduler.add(1, waits(), Claim())
+    bench.scheduler.add(2, bench.job(2, [0]), Claim(1))
     assert bench.drain() == [Output(1, b"part", is_final=False), Output(2, 2)]
     assert bench.scheduler.idle_seconds() == 2
     bench.now += 2 * 10**9

@@ -14,7 +14,7 @@ from holovoice._errors import HoloVoiceError
 from holovoice.asr._confidence import Evidence, probability
 from holovoice.asr._contradiction import contradicts, may_be_cut_short
 from holovoice.asr._primer import Primer
-from holovoice.asr._search import Findings, search
+from holovoice.asr._search import BEAM_WIDTH, NARROW_WIDTH, Findings, search
 from holovoice.asr._token_tree import Path, Preamble, Tokens, TokenTree
 from holovoice.asr._whisper import Encoding, Whisper
 from holovoice.asr._word_times import token_starts, voiced_part
@@ -98,10 +98,13 @@ class Recognizer:
         self._primers[repertoire] = primer
         return primer
 
-    def recognize(self, audio: Floats, repertoire: Repertoire, *, times_words: bool = False) -> Sliced[Recognition]:
+    def recognize(
+        self, audio: Floats, repertoire: Repertoire, *, times_words: bool = False, is_narrow: bool = False
+    ) -> Sliced[Recognition]:
         primer, language = (yield from self.primer(repertoire)), repertoire.language
         encoding = yield from self.whisper.encode(audio)
-        findings = yield from self._search(audio, encoding, language, repertoire.automaton, primer.preamble)
+        width = NARROW_WIDTH if is_narrow else BEAM_WIDTH
+        findings = yield from self._search(audio, encoding, language, repertoire.automaton, primer.preamble, width)
         heard = self._words(findings)
         if not heard or not findings.free_ended:  # what holds no words holds no command, however close one comes
             return Recognition(heard, looped=not findings.free_ended)
@@ -196,10 +199,11 @@ class Recognizer:
         language: str,
         automaton: Automaton | None = None,
         preamble: Preamble | None = None,
+        width: int = BEAM_WIDTH,
     ) -> Sliced[Findings]:
         yield Stage.DECODER
         cap = SPARE_TOKENS + TOKENS_PER_SECOND * len(audio) // RATE
-        return (yield from search(self.whisper, encoding, language, cap, automaton, preamble))
+        return (yield from search(self.whisper, encoding, language, cap, automaton, preamble, width))
 
     def _words(self, findings: Findings) -> str:
         text = self.whisper.text(findings.free.tokens)

@@ -15,7 +15,7 @@ from holovoice.asr._whisper import Encoding, Whisper
 from holovoice.commands._automaton import Automaton, Cursor
 from holovoice.commands._symbols import is_spoken
 
-BEAM_WIDTH = 4
+BEAM_WIDTH, NARROW_WIDTH = 4, 2
 BEAM_MARGIN = 8.0  # nats behind the best path, at which another is dropped
 HOPELESS = 30.0  # nats behind the free guess, at which even the best is
 MAX_SURPRISE = 13.0  # nats behind the likeliest token, at which another is not tried
@@ -47,6 +47,7 @@ def search(
     max_tokens: int,
     automaton: Automaton | None = None,
     preamble: Preamble | None = None,
+    width: int = BEAM_WIDTH,
 ) -> Generator[None, None, Findings]:
     """One decoder call for each step, whatever the number of paths. With no automaton, this is greedy decoding.
 
@@ -55,7 +56,7 @@ def search(
     tree = TokenTree(whisper, encoding, preamble)
     no_speech, free, primed = tree.start(language)
     findings, end, tips = Findings(no_speech), whisper.spec.end_token, {Path().tokens: primed}
-    beam = _Beam(whisper.tokens, automaton, findings) if automaton else None
+    beam = _Beam(whisper.tokens, automaton, findings, width) if automaton else None
     for _ in range(min(max_tokens, whisper.max_tokens)):
         yield
         if not findings.free_ended:
@@ -74,9 +75,9 @@ def search(
 
 
 class _Beam:
-    def __init__(self, token_bytes: list[bytes], automaton: Automaton, findings: Findings) -> None:
+    def __init__(self, token_bytes: list[bytes], automaton: Automaton, findings: Findings, width: int) -> None:
         self._token_bytes, self._automaton, self._findings = token_bytes, automaton, findings
-        self._branches = [_Branch(Path(), automaton.start())]
+        self._branches, self._width = [_Branch(Path(), automaton.start())], width
 
     def extend(self, rows: dict[Tokens, Floats]) -> list[Tokens]:
         """Add a token to each path, note those that can end, and return those that go on."""
@@ -96,7 +97,7 @@ class _Beam:
                 total = float(np.logaddexp(same.path.score, child.path.score))
                 child = same._replace(path=same.path._replace(score=total))
             merged[key] = child
-        self._branches = [each for each in sorted(merged.values(), key=_rank)[:BEAM_WIDTH] if each.path.score > floor]
+        self._branches = [each for each in sorted(merged.values(), key=_rank)[: self._width] if each.path.score > floor]
         return [branch.path.tokens for branch in self._branches]
 
     def _end(self, branch: _Branch, row: Floats) -> None:
@@ -115,7 +116,7 @@ class _Beam:
         likely = np.flatnonzero(row[:-1] > lowest)
         likely = likely[np.argsort(-row[likely])[:MAX_TRIED]]
         for token, step in zip(likely.tolist(), row[likely].tolist(), strict=True):
-            if step <= lowest or found == 2 * BEAM_WIDTH:
+            if step <= lowest or found == 2 * self._width:
                 return
             if after := self._advance(branch.cursor, branch.pending + self._token_bytes[token]):
                 found, lowest = found + 1, max(lowest, step - BEAM_MARGIN)

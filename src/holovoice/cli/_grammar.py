@@ -5,6 +5,8 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
+from holovoice.runtime._ranks import RANKS, USUAL
+
 _FLAGS: dict[str, dict[str, Any]] = {
     "config": {"metavar": "FILE", "help": "a TOML file of settings; flags override it"},
     "commands": {"metavar": "FILE", "help": "the vocabulary (default: a small mixed-reality one)"},
@@ -24,6 +26,9 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "lan": {"action": "store_true", "default": None, "help": "let headsets on the local network find it and pair"},
     "certificate": {"metavar": "PEM", "help": "a certificate of your own, for https:// and wss://"},
     "certificate-key": {"metavar": "PEM", "help": "its private key, if that is in another file"},
+    "max-clients": {"type": int, "metavar": "N", "help": "the most that may be connected (default: 64)"},
+    "max-age": {"type": float, "metavar": "S", "help": "reject a command that is later than this (default: 3)"},
+    "pin": {"action": argparse.BooleanOptionalAction, "help": "whether inference keeps to one core (default: yes)"},
     "device": {"help": "the microphone's number, or part of its name"},
     "output-device": {"metavar": "DEVICE", "help": "the speakers' number, or part of their name"},
     "headphones": {"action": "store_true", "default": None, "help": "replies have no echo, so do not look for one"},
@@ -59,7 +64,8 @@ _RUN_NUMBERS = (
 _RECOGNITION = "config model language provider threads"
 _SPEAKING = f"{_RECOGNITION} commands voice second-opinion patience"
 _HEARING = "mics profile mode wake-word barge-in did-you-mean"
-_LIVE = "watch chat-url chat-model chat-timeout record frame-budget"
+_LIVE = "watch chat-url chat-model chat-timeout record frame-budget max-age pin"
+_REACH = "host port token lan certificate certificate-key max-clients"
 _TRACING = "trace trace-words otlp"
 
 
@@ -123,7 +129,7 @@ def make_parser() -> argparse.ArgumentParser:
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
     demo = _add(verbs, "demo", "_demo.demo", f"{_SPEAKING} {_TRACING} output-device", "speak a few commands to itself")
     demo.add_argument("--output", metavar="DIR", help="save the replies here instead of playing them")
-    serving = f"{_SPEAKING} {_HEARING} {_TRACING} {_LIVE} headphones host port token lan certificate certificate-key"
+    serving = f"{_SPEAKING} {_HEARING} {_TRACING} {_LIVE} {_REACH} headphones"
     _add(verbs, "serve", "_serve.serve", serving, "serve headsets over WebSocket")
     listening = f"{_SPEAKING} {_HEARING} {_TRACING} {_LIVE} device source output-device headphones"
     _add(verbs, "listen", "_listen.listen", listening, "use this computer's microphone and speakers")
@@ -168,7 +174,12 @@ def make_parser() -> argparse.ArgumentParser:
     tokens = _add(verbs, "tokens", "_tokens.show", "", "list, add or revoke the tokens of paired headsets")
     actions = tokens.add_subparsers(metavar="ACTION")
     _add(actions, "list", "_tokens.show", "", "list the tokens' names")
-    _add(actions, "add", "_tokens.add", "", "make a token, and print it").add_argument("name", metavar="NAME")
+    add = _add(actions, "add", "_tokens.add", "", "make a token, and print it")
+    add.add_argument("name", metavar="NAME")
+    add.add_argument("--priority", choices=RANKS, default=USUAL, help="its class under load (default: %(default)s)")
+    grant = _add(actions, "set", "_tokens.grant", "", "change tokens' class")
+    grant.add_argument("names", nargs="+", metavar="NAME")
+    grant.add_argument("--priority", choices=RANKS, required=True)
     revoke = _add(actions, "revoke", "_tokens.revoke", "", "make tokens worthless, and drop their clients")
     revoke.add_argument("names", nargs="+", metavar="NAME")
     _add_trace(verbs.add_parser("trace", help="find out where the time goes"))

@@ -12,12 +12,16 @@ def show(args: argparse.Namespace) -> None:
     keyring = Keyring()
     width = max((len(token.name) for token in keyring.tokens), default=0)
     for token in keyring.tokens:
-        print(f"{token.name:{width}}  since {token.created[:10]}")
+        print(f"{token.name:{width}}  {token.priority:8}  since {token.created[:10]}")
     log.info("They are kept in %s" if keyring.tokens else "There are no tokens in %s", keyring.path)
 
 
 def add(args: argparse.Namespace) -> None:
-    print(Keyring().add(args.name).secret)
+    print(Keyring().add(args.name, args.priority).secret)
+
+
+def grant(args: argparse.Namespace) -> None:
+    Keyring().set_priority(args.names, args.priority)
 
 
 def revoke(args: argparse.Namespace) -> None:

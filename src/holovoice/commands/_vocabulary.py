@@ -53,6 +53,7 @@ class Vocabulary:
         except Mistake as mistake:
             raise HoloVoiceError(f"{source.name or source.path}:{mistake.line}: {mistake}") from None
         self.intents = list(dict.fromkeys(block.intent for block in self.definition.blocks))
+        self.has_urgent = any(block.is_urgent for block in self.definition.blocks)
 
     @classmethod
     def load(cls, path: Path | None = None, language: str | None = None) -> "Vocabulary":

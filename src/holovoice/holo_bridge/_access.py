@@ -11,6 +11,7 @@ from holovoice._errors import HoloVoiceError
 from holovoice.holo_bridge._allowance import Allowance
 from holovoice.holo_bridge._keyring import MAX_NAME_CHARS, Keyring, Token, is_same
 from holovoice.holo_bridge._protocol import Refusal
+from holovoice.runtime._ranks import USUAL, Rank
 
 CODE_DIGITS = 8
 # Wrong guesses a second, and at once: from one address, and from all together.
@@ -32,12 +33,17 @@ class Caller:
     port: int  # ours
     origins: Sequence[str] = ()
     hosts: Sequence[str] = ()
+    is_encrypted: bool = False
 
 
 @dataclass(frozen=True)
 class Admission:
     token: Token | None = None  # a kept one, which can be revoked
-    is_new: bool = False
+    may_pair: bool = False  # it knew the code
+
+    @property
+    def rank(self) -> Rank:
+        return self.token.priority if self.token else USUAL
 
 
 class Gate:
@@ -46,9 +52,7 @@ class Gate:
         self.code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}" if pairs else None
         self._all_guesses, self._guesses = Allowance(*ALL_GUESSES), dict[str, Allowance]()
 
-    def admit(
-        self, caller: Caller, now_s: float, token: str | None, code: str | None = None, label: str | None = None
-    ) -> Admission:
+    def admit(self, caller: Caller, now_s: float, token: str | None, code: str | None = None) -> Admission:
         """Any web page can reach loopback through its visitor's browser, so a foreign `Origin` is a stranger too."""
         if kept := self._kept(token):
             return Admission(kept)
@@ -57,7 +61,7 @@ class Gate:
         if token and self._guess(caller, now_s, self._token, token):
             return Admission()
         if code and self._guess(caller, now_s, self.code, re.sub(r"[\s-]", "", code)):
-            return Admission(self._pair(label), is_new=True)
+            return Admission(may_pair=True)
         if code:
             raise Refusal("unauthorized", "the code is wrong" if self.code else "to pair, start the server with --lan")
         if token:
@@ -73,9 +77,9 @@ class Gate:
             return True
         return bool(token) and bool(self._kept(token) or self._guess(caller, now_s, self._token, token))
 
-    def still_admits(self, admission: Admission) -> bool:
+    def kept_tokens(self) -> dict[str, Token]:
         self._keyring.refresh()
-        return admission.token is None or admission.token in self._keyring.tokens
+        return {token.secret: token for token in self._keyring.tokens}
 
     def _kept(self, offered: str | None) -> Token | None:
         """These are too long to guess, so no guesser can lock their holders out."""
@@ -95,7 +99,7 @@ class Gate:
             self._all_guesses.take(now_s)
         return is_right
 
-    def _pair(self, label: str | None) -> Token:
+    def pair(self, label: str | None) -> Token:
         name = re.sub(r"[^\w.]+", "-", label or "").strip("-")[: MAX_NAME_CHARS - 8]
         try:
             return self._keyring.add(name or "headset", may_number=True)

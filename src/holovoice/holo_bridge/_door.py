@@ -1,28 +1,37 @@
-"""A client's way in: its `hello`, its right to be here, and the end of that right."""
+"""A client's way in and out: its `hello`, its right to be here, the room that there is, and the server's end."""
 
 import asyncio
 import logging
 import math
-from contextlib import suppress
+import random
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 from msgspec.structs import replace
-from websockets.asyncio.server import ServerConnection
-from websockets.exceptions import ConnectionClosed
-from websockets.frames import CloseCode
 
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._repertoire import check_wake_word_against
 from holovoice.holo_bridge._access import Admission, Gate
+from holovoice.holo_bridge._allowance import Allowance
+from holovoice.holo_bridge._channel import GOING_AWAY, INTERNAL_ERROR, POLICY_VIOLATION, Channel, Closed
 from holovoice.holo_bridge._connection import Connection
-from holovoice.holo_bridge._pages import caller_of
-from holovoice.holo_bridge._protocol import LIMITS, Hello, Refusal, decode_json, encode
+from holovoice.holo_bridge._protocol import Hello, Refusal, decode_json, encode
 from holovoice.runtime._attention import Listen
 from holovoice.runtime._engine import Engine
 from holovoice.runtime._events import Error
 from holovoice.runtime._hearing import Hearing
+from holovoice.runtime._ranks import RANKS, Rank
 
 HELLO_TIMEOUT_S = 10
-REVOCATION_CHECK_S = 1
+WATCH_S = 0.25
+FAREWELL_S = 2
+LAST_ANSWERS_S = 5
+RETRY_S = 5, 15  # spread, so that those who were turned away do not all come back at once
+# The loop is saturated when its timers have been this late for so many turns of the watch.
+SATURATED_LAG_S, SATURATED_TURNS, FEWEST_TO_SATURATE = 0.06, 4, 8
+CLOSED_AFTER_SATURATION_S = 10
+LOGGED_REFUSALS = 1, 20  # a second, and at once
 
 log = logging.getLogger(__name__)
 
@@ -31,45 +40,114 @@ class Door:
     engine: Engine
 
     def __init__(self, gate: Gate) -> None:
-        self._gate, self.clients = gate, 0
+        self._gate = gate
+        self._inside: dict[Connection, Admission] = {}  # the newest last
+        self._leaving: set[asyncio.Task[None]] = set()
+        self._is_occupied, self._is_closing = asyncio.Event(), False
+        self._closed_until_s = 0.0
+        self._log_lines = Allowance(*LOGGED_REFUSALS)
 
-    async def admit(self, socket: ServerConnection) -> None:
-        assert socket.request
-        with suppress(ConnectionClosed):
-            caller = caller_of(socket, socket.request)
+    @property
+    def clients(self) -> int:
+        return len(self._inside)
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        watcher = asyncio.create_task(self._watch())
+        try:
+            yield
+        finally:
+            watcher.cancel()
+            await self._close()
+
+    async def admit(self, channel: Channel) -> None:
+        with suppress(Closed):
+            caller = channel.caller
             try:
-                hello = await _greeting(socket)
-                now_s = asyncio.get_running_loop().time()
-                admission = self._gate.admit(caller, now_s, hello.token, hello.code, hello.label)
+                hello = await _greeting(channel)
+                admission = self._gate.admit(caller, time.perf_counter(), hello.token, hello.code)
                 hearing = self._hearing(hello)
-                if self.clients >= LIMITS.clients:
-                    raise Refusal("server_full", f"the server has its limit of {LIMITS.clients} clients")
+                self._make_room(admission.rank)
+                new_token = self._gate.pair(hello.label) if admission.may_pair else None
             except Refusal as refusal:
-                log.warning("Refused a client at %s: %s", caller.peer, refusal)
-                await _turn_away(socket, refusal)
+                if self._log_lines.take(time.perf_counter()):
+                    log.warning("Refused a client at %s: %s", caller.peer, refusal)
+                await _turn_away(channel, refusal)
                 return
-            new_token = admission.token if admission.is_new else None
             if new_token:
+                admission = Admission(new_token)
                 log.info("Paired with %r, at %s", new_token.name, caller.peer)
-            self.clients += 1
-            watcher = asyncio.create_task(self._watch(socket, admission))
+            self._inside[connection := Connection(channel, hello, hearing, self.engine, admission.rank)] = admission
+            self._is_occupied.set()
             try:
-                await Connection(socket, hello, hearing, self.engine).run(new_token.secret if new_token else None)
+                await connection.run(new_token.secret if new_token else None)
             except Exception:
                 log.exception("A session failed")
-                await socket.close(CloseCode.INTERNAL_ERROR)
+                await _turn_away(channel, Refusal("internal", "the session failed; connect again"), INTERNAL_ERROR)
             finally:
-                watcher.cancel()
-                self.clients -= 1
+                self._inside.pop(connection, None)
 
-    async def _watch(self, socket: ServerConnection, admission: Admission) -> None:
-        if admission.token:
-            while self._gate.still_admits(admission):
-                await asyncio.sleep(REVOCATION_CHECK_S)
-            log.info("The token %r has been revoked, and its client is dropped", admission.token.name)
-            with suppress(ConnectionClosed, TimeoutError):
-                await asyncio.wait_for(_turn_away(socket, Refusal("unauthorized", "the token has been revoked")), 2)
-            socket.transport.abort()
+    async def _watch(self) -> None:
+        """Follow changes to the tokens, and shed clients whose audio alone is more than the loop can take."""
+        late_turns = 0
+        while await self._is_occupied.wait():
+            due_s = time.perf_counter() + WATCH_S
+            await asyncio.sleep(WATCH_S)
+            late_turns = late_turns + 1 if time.perf_counter() - due_s > SATURATED_LAG_S else 0
+            if late_turns >= SATURATED_TURNS and self.clients >= FEWEST_TO_SATURATE:
+                self._closed_until_s = time.perf_counter() + CLOSED_AFTER_SATURATION_S
+                for _ in range(1 + self.clients // 32):
+                    self._displace("critical", _busy("overloaded", "the server cannot keep up with so many clients"))
+            self._follow_tokens()
+            if not self._inside:
+                self._is_occupied.clear()
+
+    async def _close(self) -> None:
+        """Let the answers in flight out, and then every client."""
+        self._is_closing, until_s = True, time.perf_counter() + LAST_ANSWERS_S
+        for connection in self._inside:
+            with connection.live.step() as session:
+                session.wind_down()
+        while any(each.is_answering for each in self._inside) and time.perf_counter() < until_s:
+            await asyncio.sleep(0.02)
+        for connection in list(self._inside):
+            self._show_out(connection, Refusal("shutting_down", "the server is shutting down"), GOING_AWAY)
+        await asyncio.gather(*self._leaving)
+
+    def _make_room(self, rank: Rank) -> None:
+        most = self.engine.settings.max_clients
+        if self._is_closing:
+            raise Refusal("shutting_down", "the server is shutting down")
+        if self.clients >= most:
+            refusal = _busy("server_full", f"the server has its limit of {most} clients")
+        elif time.perf_counter() < self._closed_until_s and rank != "critical":
+            refusal = _busy("overloaded", "the server cannot keep up with more clients")
+        else:
+            return
+        if not self._displace(rank, refusal):
+            raise refusal
+
+    def _displace(self, rank: Rank, refusal: Refusal) -> bool:
+        """Show out the newest client of the lowest class, if that is below this one."""
+        last = max(reversed(self._inside), key=lambda each: RANKS.index(each.live.rank), default=None)
+        if not last or RANKS.index(last.live.rank) <= RANKS.index(rank):
+            return False
+        self._show_out(last, refusal)
+        return True
+
+    def _follow_tokens(self) -> None:
+        kept = self._gate.kept_tokens()
+        for connection, admission in list(self._inside.items()):
+            if admission.token and (token := kept.get(admission.token.secret)):
+                connection.live.rank = token.priority
+            elif admission.token:
+                self._show_out(connection, Refusal("unauthorized", "the token has been revoked"))
+
+    def _show_out(self, connection: Connection, refusal: Refusal, code: int = POLICY_VIOLATION) -> None:
+        log.info("Session %s is closed: %s", connection.live.session.name, refusal)
+        del self._inside[connection]
+        self._leaving.add(task := asyncio.create_task(_turn_away(connection.channel, refusal, code)))
+        task.add_done_callback(self._leaving.discard)
 
     def _hearing(self, hello: Hello) -> Hearing:
         """What the client says of itself, and otherwise the server's settings."""
@@ -88,9 +166,14 @@ class Door:
         return hearing
 
 
-async def _greeting(socket: ServerConnection) -> Hello:
+def _busy(code: str, cause: str) -> Refusal:
+    wait_s = random.randint(*RETRY_S)
+    return Refusal(code, f"{cause}; try again in {wait_s} s", wait_s)
+
+
+async def _greeting(channel: Channel) -> Hello:
     try:
-        data = await asyncio.wait_for(socket.recv(), HELLO_TIMEOUT_S)
+        ((data, _),) = await asyncio.wait_for(channel.take(1), HELLO_TIMEOUT_S)
     except TimeoutError:
         raise Refusal("hello_required", f"no `hello` came within {HELLO_TIMEOUT_S} s") from None
     hello = decode_json(data) if isinstance(data, str) else None
@@ -99,7 +182,11 @@ async def _greeting(socket: ServerConnection) -> Hello:
     return hello
 
 
-async def _turn_away(socket: ServerConnection, refusal: Refusal) -> None:
+async def _turn_away(channel: Channel, refusal: Refusal, code: int = POLICY_VIOLATION) -> None:
     retry_ms = math.ceil(refusal.retry_after_s * 1000) or None
-    await socket.send(encode(Error(refusal.code, str(refusal), retry_after_ms=retry_ms, frame=0)))
-    await socket.close(CloseCode.POLICY_VIOLATION, refusal.code)
+    try:
+        async with asyncio.timeout(FAREWELL_S):
+            await channel.put(encode(Error(refusal.code, str(refusal), retry_after_ms=retry_ms, frame=0)))
+            await channel.finish(code, refusal.code)
+    except (Closed, TimeoutError):
+        channel.abort()

@@ -13,10 +13,12 @@ from typing import Annotated
 
 import msgspec
 from filelock import FileLock
+from msgspec.structs import replace
 from platformdirs import user_config_path
 
 from holovoice._errors import HoloVoiceError
 from holovoice._textfile import read_text
+from holovoice.runtime._ranks import USUAL, Rank
 
 FORMAT = 1
 MAX_TOKENS = 10_000
@@ -31,6 +33,7 @@ class Token(msgspec.Struct, frozen=True):
     name: str
     secret: Annotated[str, msgspec.Meta(min_length=16)]
     created: str
+    priority: Rank = USUAL
 
     def __repr__(self) -> str:
         return f"Token({self.name!r})"
@@ -90,7 +93,7 @@ class Keyring:
             except HoloVoiceError as error:
                 log.warning("No kept token is accepted until this is mended: %s", error)
 
-    def add(self, name: str, *, may_number: bool = False) -> Token:
+    def add(self, name: str, priority: Rank = USUAL, *, may_number: bool = False) -> Token:
         if not (name.isprintable() and 0 < len(name := name.strip()) <= MAX_NAME_CHARS):
             raise HoloVoiceError(f"a token's name must have 1 to {MAX_NAME_CHARS} printable characters")
         with self._changing() as tokens:
@@ -100,14 +103,22 @@ class Keyring:
             if len(tokens) >= MAX_TOKENS:
                 raise HoloVoiceError(f"there are {MAX_TOKENS:,} tokens, which is the limit; revoke some")
             name = next(each for i in count(1) if (each := name if i == 1 else f"{name}-{i}") not in taken)
-            tokens.append(Token(name, secrets.token_hex(16), f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"))
+            tokens.append(Token(name, secrets.token_hex(16), f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}", priority))
         return tokens[-1]
 
     def revoke(self, names: list[str]) -> None:
         with self._changing() as tokens:
-            if unknown := [name for name in names if not self.named(name)]:
-                raise HoloVoiceError(f"there is no token {unknown[0]!r}; `holovoice tokens` lists them")
+            self._check_known(names)
             tokens[:] = [token for token in tokens if token.name not in names]
+
+    def set_priority(self, names: list[str], priority: Rank) -> None:
+        with self._changing() as tokens:
+            self._check_known(names)
+            tokens[:] = [replace(token, priority=priority) if token.name in names else token for token in tokens]
+
+    def _check_known(self, names: list[str]) -> None:
+        if unknown := [name for name in names if not self.named(name)]:
+            raise HoloVoiceError(f"there is no token {unknown[0]!r}; `holovoice tokens` lists them")
 
     @contextmanager
     def _changing(self) -> Iterator[list[Token]]:

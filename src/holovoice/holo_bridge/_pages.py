@@ -2,22 +2,20 @@
 
 import asyncio
 import re
+import time
 from collections.abc import Callable
 from functools import cache
 from http import HTTPStatus
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
-from websockets.asyncio.server import ServerConnection
-from websockets.datastructures import Headers
-from websockets.http11 import Request, Response
 
 from holovoice.holo_bridge._access import Caller, Gate, is_loopback
 from holovoice.holo_bridge._address import PATH
 from holovoice.holo_bridge._allowance import Allowance
 from holovoice.holo_bridge._protocol import Refusal
 from holovoice.holo_bridge._schema import schema_text
-from holovoice.holo_bridge._tls import is_encrypted
 from holovoice.runtime._engine import Engine
 from holovoice.trace._metrics import CONTENT_TYPE
 
@@ -34,9 +32,10 @@ _TYPES = {
 _OWN_HOST_ONLY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 
-def caller_of(socket: ServerConnection, request: Request) -> Caller:
-    headers = request.headers
-    return Caller(socket.remote_address[0], socket.local_address[1], headers.get_all("Origin"), headers.get_all("Host"))
+class Page(NamedTuple):
+    status: HTTPStatus
+    headers: dict[str, str]
+    body: bytes
 
 
 @cache
@@ -55,12 +54,12 @@ class Pages:
         watch = self._recorder.metrics.watch
         watch("sessions", "Connected clients", clients)
         watch("worker_up", "Whether the worker process is ready", lambda: engine.worker.is_ready)
+        watch("overload_step", "0, or the step in force from 1 to 4", lambda: engine.load.step)
         watch("worker_jobs", "Jobs that are waiting or running", lambda: engine.worker.unfinished)
 
-    async def answer(self, socket: ServerConnection, request: Request) -> Response | None:
+    async def answer(self, caller: Caller, path: str, authorization: str) -> Page | None:
         """None lets the WebSocket's handshake go on."""
-        path, caller = request.path.partition("?")[0], caller_of(socket, request)
-        if self._has_tls and not is_encrypted(socket) and not is_loopback(caller.peer):
+        if self._has_tls and not caller.is_encrypted and not is_loopback(caller.peer):
             return _demand_tls(path, "".join(caller.hosts))
         if path == PATH:
             return None
@@ -70,7 +69,7 @@ class Pages:
             status = HTTPStatus.OK if worker.is_ready else HTTPStatus.SERVICE_UNAVAILABLE
             return _response(status, msgspec.json.encode(health) + b"\n", "application/json")
         if path in ("/metrics", "/trace"):
-            return self._refusal_of(caller, request.headers) or await self._private(path)
+            return self._refusal_of(caller, authorization) or await self._private(path)
         if path not in _public():
             served = f"a page at /, a WebSocket at {PATH}, /healthz, /metrics and /trace"
             return _refusal(HTTPStatus.NOT_FOUND, f"HoloVoice serves {served}")
@@ -78,20 +77,20 @@ class Pages:
         headers = {"Access-Control-Allow-Origin": "*", "Content-Security-Policy": _OWN_HOST_ONLY}
         return _response(HTTPStatus.OK, body, f"{kind}; charset=utf-8", headers)
 
-    async def _private(self, path: str) -> Response:
+    async def _private(self, path: str) -> Page:
         if path == "/metrics":
             self._recorder.flush()
             return _response(HTTPStatus.OK, await asyncio.to_thread(self._recorder.metrics.text), CONTENT_TYPE)
-        if not self._dumps.take(asyncio.get_running_loop().time()):
+        if not self._dumps.take(time.perf_counter()):
             return _refusal(HTTPStatus.TOO_MANY_REQUESTS, f"a dump can be had every {1 / DUMPS_PER_SECOND:g} s")
         dump = self._recorder.dump(self._engine.tracing.open_utterances())
         return _response(HTTPStatus.OK, await asyncio.to_thread(b"".join, dump), "application/json")
 
-    def _refusal_of(self, caller: Caller, headers: Headers) -> Response | None:
-        scheme, _, offered = "".join(headers.get_all("Authorization")).partition(" ")
+    def _refusal_of(self, caller: Caller, authorization: str) -> Page | None:
+        scheme, _, offered = authorization.partition(" ")
         token = offered.encode(errors="surrogateescape").decode(errors="replace") if scheme.lower() == "bearer" else ""
         try:
-            if self._gate.may_read(caller, asyncio.get_running_loop().time(), token):
+            if self._gate.may_read(caller, time.perf_counter(), token):
                 return None
         except Refusal as refusal:
             return _refusal(HTTPStatus.TOO_MANY_REQUESTS, str(refusal))
@@ -99,17 +98,17 @@ class Pages:
         return _refusal(HTTPStatus.UNAUTHORIZED, needed, {"WWW-Authenticate": "Bearer"})
 
 
-def _demand_tls(path: str, host: str) -> Response:
+def _demand_tls(path: str, host: str) -> Page:
     if path == "/" and re.fullmatch(r"[\w.:\[\]-]+", host, re.ASCII):
         return _refusal(HTTPStatus.TEMPORARY_REDIRECT, "use https://", {"Location": f"https://{host}/"})
     return _refusal(HTTPStatus.FORBIDDEN, "from another machine, use wss:// or https://")
 
 
-def _refusal(status: HTTPStatus, text: str, headers: dict[str, str] | None = None) -> Response:
+def _refusal(status: HTTPStatus, text: str, headers: dict[str, str] | None = None) -> Page:
     return _response(status, f"{text}\n".encode(), "text/plain; charset=utf-8", headers)
 
 
-def _response(status: HTTPStatus, body: bytes, content_type: str, more: dict[str, str] | None = None) -> Response:
+def _response(status: HTTPStatus, body: bytes, content_type: str, more: dict[str, str] | None = None) -> Page:
     headers = {"Content-Type": content_type, "Content-Length": str(len(body)), "Cache-Control": "no-store"}
     headers |= {"X-Content-Type-Options": "nosniff", "Connection": "close", **(more or {})}
-    return Response(status, status.phrase, Headers(headers), body)
+    return Page(status, headers, body)

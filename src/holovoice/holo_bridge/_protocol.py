@@ -15,6 +15,7 @@ from holovoice.audio._profile import Profile
 from holovoice.runtime import _scene, _vocabularies
 from holovoice.runtime._attention import Listen
 from holovoice.runtime._events import Event, ReplyAudio, State
+from holovoice.runtime._ranks import Rank
 from holovoice.runtime._replies import MAX_QUEUED, MAX_TEXT_CHARS
 from holovoice.runtime._requests import (
     LABEL_CHARS,
@@ -170,6 +171,7 @@ class Welcome(_Message, frozen=True, omit_defaults=True, tag="welcome"):
     providers: dict[str, str]
     state: State
     frame: int
+    priority: Rank
     token: str | None = None  # in return for the pairing code
 
 

@@ -4,8 +4,11 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import cast
 
-from websockets.asyncio.server import serve
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.datastructures import Headers
+from websockets.http11 import Request, Response
 
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._vocabulary import Vocabulary
@@ -18,6 +21,7 @@ from holovoice.holo_bridge._invitation import Invitation
 from holovoice.holo_bridge._keyring import Keyring
 from holovoice.holo_bridge._pages import Pages
 from holovoice.holo_bridge._protocol import LIMITS
+from holovoice.holo_bridge._socket import Socket, limited
 from holovoice.holo_bridge._tls import either_kind
 from holovoice.runtime._engine import running_engine
 from holovoice.runtime._handlers import Handlers
@@ -67,14 +71,13 @@ async def _inviting(settings: Settings, vocabulary: Vocabulary, handlers: Handle
     try:
         # The port is taken first, so that a start that cannot have it leaves the trace file of its holder alone.
         server = await serve(
-            door.admit,
+            lambda socket: door.admit(cast(Socket, socket)),
             host,
             settings.port,
-            process_request=lambda socket, request: pages.answer(socket, request),
-            create_connection=either_kind(identity.context) if identity else None,
+            process_request=lambda socket, request: _answer(pages, socket, request),
+            create_connection=limited(either_kind(identity.context) if identity else Socket, settings.max_clients),
             compression=None,
             max_size=READABLE_BYTES,
-            max_queue=4,
             open_timeout=RESPONSE_TIMEOUT_S,
             ping_interval=PING_INTERVAL_S,
             ping_timeout=None,  # a pong waits behind audio that is being slowed; see Connection._watch
@@ -91,6 +94,7 @@ async def _inviting(settings: Settings, vocabulary: Vocabulary, handlers: Handle
         except OSError as error:
             raise _cannot_listen(host, settings.port, error) from error
         await stack.enter_async_context(server)  # again, so that the clients are gone before the engine is
+        await stack.enter_async_context(door.opened())
         bound, port, *_ = next(iter(server.sockets)).getsockname()
         if not identity:
             yield Invitation(Address(bound, port))
@@ -102,6 +106,12 @@ async def _inviting(settings: Settings, vocabulary: Vocabulary, handlers: Handle
             await stack.enter_async_context(discoverable(host, port, identity.fingerprint))
             token = (keyring.named(QR_TOKEN) or keyring.add(QR_TOKEN, may_number=True)).secret
         yield Invitation(Address(loopback, port) if is_loopback(loopback) else remote[0], remote, gate.code, token)
+
+
+async def _answer(pages: Pages, socket: ServerConnection, request: Request) -> Response | None:
+    path, authorization = request.path.partition("?")[0], "".join(request.headers.get_all("Authorization"))
+    page = await pages.answer(cast(Socket, socket).caller, path, authorization)
+    return Response(page.status, page.status.phrase, Headers(page.headers), page.body) if page else None
 
 
 def _cannot_listen(host: str, port: int, error: Exception) -> HoloVoiceError:

@@ -6,18 +6,14 @@ import ssl
 from contextlib import suppress
 from typing import Any, cast
 
-from websockets.asyncio.server import ServerConnection
+from holovoice.holo_bridge._socket import Socket
 
 FIRST_BYTE_TIMEOUT_S = HANDSHAKE_TIMEOUT_S = 10
 TLS_HANDSHAKE = b"\x16"
 
 
-def is_encrypted(connection: ServerConnection) -> bool:
-    return connection.transport.get_extra_info("ssl_object") is not None
-
-
-def either_kind(context: ssl.SSLContext) -> type[ServerConnection]:
-    class EitherConnection(ServerConnection):
+def either_kind(context: ssl.SSLContext) -> type[Socket]:
+    class EitherSocket(Socket):
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             super().__init__(*args, **kwargs)
             self._early: list[bytes] | None = []  # what follows the handshake before the connection is made
@@ -59,7 +55,7 @@ def either_kind(context: ssl.SSLContext) -> type[ServerConnection]:
                 for data in early or ():
                     super().data_received(data)
 
-    return EitherConnection
+    return EitherSocket
 
 
 async def _peek(transport: asyncio.Transport) -> bytes:

@@ -53,6 +53,10 @@ class Conversation:
         self.chat = Chat(parts.references.scene, self.calls, parts.replies, parts.emit)
         self._waiting: dict[int, tuple[Said, frozenset[Id], bool]] = {}  # by ticket; the last says whether it fired
 
+    @property
+    def awaits_handler(self) -> bool:
+        return bool(self._waiting)
+
     def understand(self, said: Said, match: Match) -> None:
         if match.role in ("builtin", "answer"):
             self._answer(said, match)
@@ -240,5 +244,13 @@ class Conversation:
             self.chat.ask(replace(said, text=refusal.words))
 
     def _reject(self, said: Said, refusal: Refused, *, is_answered: bool = False) -> None:
-        text, reason, detail = refusal.heard, refusal.reason, refusal.detail
-        self._emit(Rejected(utterance=said.utterance, text=text, reason=reason, detail=detail, answered=is_answered))
+        self._emit(
+            Rejected(
+                utterance=said.utterance,
+                text=refusal.heard,
+                reason=refusal.reason,
+                detail=refusal.detail,
+                answered=is_answered,
+                retry_after_ms=refusal.retry_after_ms,
+            )
+        )

@@ -1,34 +1,44 @@
 """Where a session leaves its orders for the worker, and finds who was waiting for each output."""
 
 from collections.abc import Callable
-from enum import IntEnum
+from enum import Enum
 from itertools import count
 
 from holovoice.runtime._job_requests import Request
+from holovoice.runtime._ranks import HEAD_START_S, USUAL, Rank
+from holovoice.sync._fairness import Claim
 from holovoice.sync._orders import Cancel, Submit
 from holovoice.sync._scheduler import Output
 
 _job_numbers = count(1)  # across sessions, since they share a worker
 
 
-class Priority(IntEnum):
-    RECOGNITION = 0
-    REPLY = 1
-    COMPILATION = 2
-    DICTATION = 3
-    PARTIAL = 4
-    PREPARATION = 5
+class Priority(Enum):
+    """How long a job may be passed over, in seconds, and whether it is a chore, which no class hastens."""
+
+    RECOGNITION = 0, False
+    REPLY = 0.15, False
+    DICTATION = 1.5, False
+    COMPILATION = 7, True
+    PRIMING = 8, True
+    PARTIAL = 9, True
+    PREPARATION = 20, True
 
 
 class Desk:
-    def __init__(self) -> None:
+    def __init__(self, owner: str = "", rank: Rank = USUAL) -> None:
+        self._owner, self.rank = owner, rank
         self._orders: list[Submit | Cancel] = []
         self._receivers: dict[int, Callable[[Output], None]] = {}
 
     def submit(self, request: Request, priority: Priority, receiver: Callable[[Output], None]) -> int:
-        job = next(_job_numbers)
+        job, (patience_s, is_chore) = next(_job_numbers), priority.value
+        patience_s += 0 if is_chore else HEAD_START_S[self.rank]
         self._receivers[job] = receiver
-        self._orders.append(Submit(job, request, priority))
+        # Whatever a job has to compile first is a chore too.
+        self._orders.append(
+            Submit(job, request, Claim(patience_s, self._owner, is_chore, Priority.COMPILATION.value[0]))
+        )
         return job
 
     def cancel(self, job: int) -> None:

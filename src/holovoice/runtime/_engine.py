@@ -1,7 +1,9 @@
 """The worker, and what the live sessions that use it share."""
 
 import asyncio
+import logging
 import threading
+import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
@@ -13,7 +15,9 @@ from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime._conversation import Helpers
 from holovoice.runtime._desk import Desk, Priority
 from holovoice.runtime._handlers import Handlers
+from holovoice.runtime._job_requests import Recognize, Transcribe
 from holovoice.runtime._jobs import Capabilities, Setup, prepare
+from holovoice.runtime._load import Load
 from holovoice.runtime._recording import check_sinks, open_recorder
 from holovoice.runtime._replies import Synthesis
 from holovoice.runtime._session import Shared
@@ -25,6 +29,7 @@ from holovoice.sync._orders import Grant, Submit
 from holovoice.sync._priority import keep_pace
 from holovoice.sync._scheduler import Output, Slice
 from holovoice.sync._worker import Worker
+from holovoice.trace._events import SERVER_TRACK, now_us, point
 from holovoice.trace._recorder import Recorder
 from holovoice.tts._clauses import clauses
 
@@ -32,6 +37,10 @@ if TYPE_CHECKING:
     from holovoice.runtime._chat_endpoint import ChatEndpoint
 
 PREPARED_REPLIES = 100
+CROWD = 4  # sessions, from which each is served at less cost
+LOAD_EVERY_S = 0.1
+
+log = logging.getLogger(__name__)
 
 
 class Engine:
@@ -45,6 +54,8 @@ class Engine:
         self.recorder: Recorder | None = None
         self._receivers: dict[int, Callable[[Output], None]] = {}
         self._pacers: list[object] = []
+        self.load, self.sessions = Load(), 0
+        self._has_company = asyncio.Event()
         self.on_reload: set[Callable[[Vocabulary], None]] = set()
         self.chat: ChatEndpoint | None = None
         if settings.chat_url:
@@ -60,6 +71,21 @@ class Engine:
     @property
     def provider(self) -> str:
         return self.capabilities.providers["encoder"]
+
+    @property
+    def is_crowded(self) -> bool:
+        return self.sessions >= CROWD
+
+    async def follow_load(self) -> None:
+        while await self._has_company.wait():
+            await asyncio.sleep(LOAD_EVERY_S)
+            if self.load.update(time.perf_counter()):
+                step = self.load.step
+                log.warning("Overload step %d: %s", step, step.name.lower().replace("_", " "))
+                fields = {"step": int(step), "meaning": step.name.lower()}
+                self.tracing.record(point("overload", "session", now_us(), SERVER_TRACK, 1, fields))
+            if self.sessions < 2 and not self.load.step:
+                self._has_company.clear()
 
     async def start(self, vocabulary: Vocabulary) -> None:
         await self.worker.spawn()
@@ -90,7 +116,12 @@ class Engine:
         for order in desk.take_orders():
             if isinstance(order, Submit):
                 self._receivers[order.job] = receiver
+                if isinstance(order.request, Recognize | Transcribe) and not order.claim.is_chore:
+                    self.load.add(
+                        order.job, order.claim.owner, desk.rank if isinstance(order.request, Recognize) else None
+                    )
             else:
+                self.load.discard(order.job)
                 self._receivers.pop(order.job, None)
             self.worker.send(order)
 
@@ -101,7 +132,12 @@ class Engine:
         if session is self._pacers[0]:
             self.worker.send(grant)
 
+    def join(self) -> None:
+        self.sessions += 1
+        self._has_company.set()
+
     def leave(self, session: object) -> None:
+        self.sessions -= 1
         if session in self._pacers:
             self._pacers.remove(session)
             if not self._pacers:
@@ -111,6 +147,7 @@ class Engine:
         self.tracing.note_slice(ran)
 
     def _route(self, output: Output) -> None:
+        self.load.discard(output.job)
         (self._receivers.pop(output.job) if output.is_final else self._receivers[output.job])(output)
 
 
@@ -121,14 +158,16 @@ async def running_engine(settings: Settings, vocabulary: Vocabulary, handlers: H
         check_folder(Path(settings.record).expanduser())
     keep_pace()
     engine = Engine(settings, handlers)
-    watcher = None
+    duties = []
     try:
         await engine.start(vocabulary)
-        watcher = asyncio.create_task(watch(vocabulary, engine.reload)) if settings.watch else None
+        duties.append(asyncio.create_task(engine.follow_load()))
+        if settings.watch:
+            duties.append(asyncio.create_task(watch(vocabulary, engine.reload)))
         yield engine
     finally:
-        if watcher:
-            watcher.cancel()
+        for duty in duties:
+            duty.cancel()
         try:
             if engine.chat:
                 await engine.chat.close()

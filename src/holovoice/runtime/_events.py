@@ -53,6 +53,7 @@ class Rejected(_Event, frozen=True, kw_only=True, tag="rejected"):
     reason: str
     detail: str
     answered: bool = False  # a question, a handler or the chat endpoint took it up
+    retry_after_ms: int | None = None
 
 
 class Transcript(_Event, frozen=True, tag="transcript"):

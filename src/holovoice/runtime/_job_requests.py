@@ -15,6 +15,7 @@ class Recognize:
     audio: Floats | Take
     is_appeal: bool = False  # to the second model
     times_words: bool = False
+    is_narrow: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,12 @@ class Compile:
     owner: str
     source: Source
     kept: frozenset[str | None]  # the names of the owner's other vocabularies
+
+
+@dataclass(frozen=True)
+class Compiled:
+    likely_replies: list[str]
+    has_urgent: bool
 
 
 @dataclass(frozen=True)

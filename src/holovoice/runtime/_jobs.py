@@ -23,6 +23,7 @@ from holovoice.models._whisper_spec import read_spec
 from holovoice.runtime._hearing import Hearing, load_hearing
 from holovoice.runtime._job_requests import (
     Compile,
+    Compiled,
     ListExamples,
     Prepare,
     Read,
@@ -63,6 +64,7 @@ class Setup:
     patience: float = 1.0
     placement: Placement = field(default_factory=Placement)
     hearing: Hearing = field(default_factory=Hearing)
+    pins: bool = True
 
     @property
     def model(self) -> str:
@@ -108,7 +110,7 @@ def prepare(settings: Settings, vocabulary: Vocabulary, *, speaks: bool = True) 
     voice = choose_voice(settings.voice, vocabulary.language) if speaks else None
     piper = voice.piper_folder if voice else None
     placement = place(settings.provider, whisper, piper, settings.threads)
-    rest = second, settings.patience, placement, hearing
+    rest = second, settings.patience, placement, hearing, settings.pin
     return Setup(whisper.folder, vocabulary.source, voice, settings.threads, *rest)
 
 
@@ -156,13 +158,18 @@ class Models:
         repertoire = yield from self._shelf.repertoire(request.owner, request.selection)
         audio, place = yield from _fused(request.audio)
         recognizer = self._recognizers[request.is_appeal]
-        found = yield from recognizer.recognize(audio, repertoire, times_words=request.times_words)
+        found = yield from recognizer.recognize(
+            audio, repertoire, times_words=request.times_words, is_narrow=request.is_narrow
+        )
         direction = place and {"azimuth_deg": place.azimuth_deg, "elevation_deg": place.elevation_deg}
         return replace(found, direction=direction or None)
 
-    def _compile(self, request: Compile) -> Sliced[list[str]]:
+    def _compile(self, request: Compile) -> Sliced[Compiled]:
         self._shelf.keep_only(request.owner, request.kept)
-        return (yield from self._shelf.vocabulary(request.owner, request.source)).likely_replies(LIKELY_REPLIES)
+        vocabulary = yield from self._shelf.vocabulary(request.owner, request.source)
+        return Compiled(
+            (yield from in_slices(lambda: vocabulary.likely_replies(LIKELY_REPLIES))), vocabulary.has_urgent
+        )
 
     def _read(self, request: Read) -> Sliced[Recognition]:
         repertoire = yield from self._shelf.repertoire(request.owner, request.selection)

@@ -9,6 +9,7 @@ from holovoice.audio._format import MAX_CHANNELS, MAX_RATE, MIN_RATE
 from holovoice.runtime._attention import Listen
 from holovoice.runtime._events import Event
 from holovoice.runtime._hearing import Hearing
+from holovoice.runtime._load import Shedding
 from holovoice.runtime._requests import Aimed, AskHelp, ChangeScene, ChangeVocabulary, Dictate
 
 FORMAT = 1
@@ -81,6 +82,7 @@ Entry = (
     | ChangeScene
     | ChangeVocabulary
     | Dictate
+    | Shedding
 )
 
 

@@ -18,19 +18,21 @@ from holovoice.runtime._events import Error, Event
 from holovoice.runtime._handlers import Outcome
 from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._journal import Journal
+from holovoice.runtime._pacer import Pacer
+from holovoice.runtime._ranks import USUAL, Rank
 from holovoice.runtime._session import Session
 from holovoice.runtime._tape import Tape
 from holovoice.runtime._tracer import Tracer
 from holovoice.sync._frame_budget import FrameBudget
 from holovoice.sync._frame_clock import MARGIN_NS, FrameClock
-from holovoice.sync._metronome import Metronome
 from holovoice.sync._orders import Grant
 from holovoice.sync._scheduler import Output
+from holovoice.sync._stream_age import StreamAge
 from holovoice.trace._causes import Packet
 from holovoice.trace._events import now_us
 from holovoice.trace._turn import FrameGrid
 
-PIECE_S = 0.1  # of audio analysed before other sessions and ticks get a turn
+PIECE_S = 0.125  # of audio analysed before other sessions and ticks get a turn
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +50,7 @@ class LiveSession:
         label: str = "",
         is_remote: bool = False,
         hearing: Hearing | None = None,
+        rank: Rank = USUAL,
     ) -> None:
         """A remote session's audio has times of another clock, and its driver tells the tracer what it sent."""
         name, shared = secrets.token_hex(8), replace(engine.shared, hearing=hearing or engine.shared.hearing)
@@ -55,7 +58,7 @@ class LiveSession:
         self.journal = Tape(engine.settings, name, shared, rate, channels) if engine.settings.record else Journal()
         self.tracer = Tracer(engine.tracing, name, label, is_remote=is_remote)
         self.session = Session(name, shared, rate, channels, self.tracer, self.journal)
-        self._is_remote = is_remote
+        self._is_remote, self.rank, self._age = is_remote, rank, StreamAge()
         self.clock = FrameClock(time.perf_counter_ns(), frame_rate)
         self._engine, self._on_events = engine, on_events
         most_ns = round(engine.settings.frame_budget * 1e6) if engine.settings.frame_budget else None
@@ -63,15 +66,24 @@ class LiveSession:
         self._progress = asyncio.Event()
         self._is_open = True
         self._loop = asyncio.get_running_loop()
-        self._metronome = Metronome(self.clock, lambda due_ns: self._loop.call_soon_threadsafe(self._tick, due_ns))
+        self._pacer = Pacer(self.clock, self._tick)
         self._chats: dict[int, asyncio.Task[None]] = {}  # by ticket
         self._expiry: tuple[float, asyncio.TimerHandle] | None = None
         engine.on_reload.add(self._reload)
+        engine.join()
         self._dispatch()
+
+    @property
+    def next_frame(self) -> int:
+        return self.clock.next_frame(time.perf_counter_ns())
+
+    @property
+    def is_answering(self) -> bool:
+        return self.session.is_answering or bool(self._chats)
 
     def close(self) -> None:
         self._is_open = False
-        self._metronome.stop()
+        self._pacer.stop()
         self._engine.on_reload.discard(self._reload)
         for task in self._chats.values():
             task.cancel()
@@ -81,19 +93,24 @@ class LiveSession:
         self.tracer.settle(is_speaking=False, is_closing=True)
         self.journal.close()
 
-    async def hear(
-        self, samples: Floats, index: int, time_us: int, arrived_us: int = 0, round_trip_us: int = 0
-    ) -> None:
+    async def hear(self, samples: Floats, index: int, time_us: int) -> None:
         """This waits while recognition is behind, which is the back-pressure on a source that is too fast."""
-        rate = self.session.rate
-        packet = self.tracer.packet(time_us + round(len(samples) * 1e6 / rate), arrived_us or now_us(), round_trip_us)
-        size = int(PIECE_S * rate)
-        for first in range(0, len(samples), size):
-            if first:
-                await asyncio.sleep(0)
+        for _ in self.pieces(samples, index, time_us, now_us()):
+            await asyncio.sleep(0)
             await self.catch_up()
+
+    def pieces(
+        self, samples: Floats, index: int, time_us: int, arrived_us: int, round_trip_us: int = 0
+    ) -> Iterator[None]:
+        """Hear it, and yield after each piece. Go on only once the session is not behind."""
+        rate = self.session.rate
+        size, end_us = int(PIECE_S * rate), time_us + round(len(samples) * 1e6 / rate)
+        packet = self.tracer.packet(end_us, arrived_us, round_trip_us)
+        self._age.note((index + len(samples)) * 1e6 / rate, end_us, arrived_us)
+        for first in range(0, len(samples), size):
             with self.step(packet) as session:
                 session.hear(samples[first : first + size], index + first, time_us + round(first * 1e6 / rate))
+            yield
 
     async def catch_up(self) -> None:
         while self.session.is_behind:
@@ -110,6 +127,9 @@ class LiveSession:
     def step(self, packet: Packet | None = None, output_of: int = 0) -> Iterator[Session]:
         """Surround a call into the session, so that it is traced and its jobs are started."""
         self.tracer.begin_step(packet, output_of)
+        self.session.desk.rank, self.tracer.load_step = self.rank, self._engine.load.step
+        self.session.shed(self._engine.load.shedding(self.rank))
+        self.session.restraint.stale_before_us = self._age.now_us(now_us() - round(self._engine.settings.max_age * 1e6))
         yield self.session
         self.tracer.end_step()
         self._dispatch()
@@ -120,13 +140,20 @@ class LiveSession:
         """Start the session's new jobs now, since waiting for a tick would cost up to a frame."""
         self._engine.dispatch(self.session.desk, self._receive)
         if self._is_open:
-            self._metronome.want(bool(self._budget) or self.session.needs_ticks or self.tracer.has_open_turns)
+            self._pace()
         deadline_s = self.session.deadline_s if self._is_open else None
         if deadline_s != (self._expiry and self._expiry[0]):
             if self._expiry:
                 self._expiry[1].cancel()
             wait_s = (deadline_s or 0) - time.perf_counter()
             self._expiry = None if deadline_s is None else (deadline_s, self._loop.call_later(wait_s, self._expire))
+
+    def _pace(self) -> None:
+        session, is_sparse = self.session, self._engine.is_crowded and not self._budget
+        is_wanted = bool(self._budget) or session.needs_ticks or self.tracer.has_open_turns
+        self._pacer.every_frame(is_wanted and not is_sparse)
+        if is_wanted and is_sparse:
+            self._pacer.once(is_pressing=session.has_events or bool(session.calls))
 
     def _expire(self) -> None:
         self._expiry = None

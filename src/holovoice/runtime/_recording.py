@@ -38,7 +38,7 @@ _UNRECORDED: tuple[str, ...] = (
     "wake_word",
 )
 _UNRECORDED += ("watch", "chat_url", "chat_model", "chat_key", "chat_timeout", "did_you_mean")
-_UNRECORDED += ("lan", "certificate", "certificate_key")
+_UNRECORDED += ("lan", "certificate", "certificate_key", "max_clients", "max_age", "pin")
 
 
 def check_sinks(settings: Settings) -> None:

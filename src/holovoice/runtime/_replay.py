@@ -21,6 +21,7 @@ from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._job_requests import Request, Speak
 from holovoice.runtime._jobs import Models, Setup
 from holovoice.runtime._journal import Cut, Heard, Played, Reloaded, Typed
+from holovoice.runtime._load import Shedding
 from holovoice.runtime._requests import Aimed, AskHelp, ChangeScene, ChangeVocabulary, Dictate
 from holovoice.runtime._session import Session, Shared
 from holovoice.runtime._tape_reader import TapeReader
@@ -84,6 +85,8 @@ class Replay:
                     session.change_scene(entry, heard_s)
                 case Dictate():
                     session.dictate(entry)
+                case Shedding():
+                    session.shed(entry)
                 case AskHelp():
                     session.list_examples()
                 case Reloaded():

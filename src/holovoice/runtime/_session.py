@@ -23,10 +23,13 @@ from holovoice.runtime._hearing import Hearing
 from holovoice.runtime._jobs import Manner
 from holovoice.runtime._journal import Heard, Journal, Reloaded, Typed
 from holovoice.runtime._line import Line
+from holovoice.runtime._load import Shedding
+from holovoice.runtime._load import Step as LoadStep
 from holovoice.runtime._observer import Observer
 from holovoice.runtime._own_voice import OwnVoice
 from holovoice.runtime._replies import Replies
 from holovoice.runtime._requests import Aimed, AskHelp, ChangeScene, ChangeVocabulary, Dictate, Id
+from holovoice.runtime._restraint import Restraint
 from holovoice.runtime._steps import Accepted, Began, Changed, Ended, Interjected, Likely, Step, Tried
 from holovoice.runtime._turns import LONGEST_TURN, Context, Turns
 from holovoice.runtime._understanding import Understanding
@@ -66,7 +69,7 @@ class Session:
         (hearing := shared.hearing).check(channels)
         self.name, self.rate, self.listening = name, rate, hearing.listening
         self._observer, self._journal = observer or Observer(), journal or Journal()
-        self.desk = Desk()
+        self.desk = Desk(name)
         self.lost_samples = 0
         self._shared, self._channels = shared, channels
         self._events: list[Event] = []
@@ -81,7 +84,10 @@ class Session:
         words = self._words = Understanding(
             name, shared.vocabulary, shared.helpers, *parts, self.replies, self._observer, self.emit
         )
-        context = Context(name, shared.vocabulary.language, words.selection, lambda: bool(words.references.aims))
+        self.restraint = Restraint(excerpts.ring.time_us, lambda: words.vocabularies.has_urgent)
+        context = Context(
+            name, shared.vocabulary.language, words.selection, lambda: bool(words.references.aims), self.restraint
+        )
         self._turns = words.turns = Turns(context, *parts, self._on_step, shared.manner, self.listening)
         self.calls = words.conversation.calls
         self._utterances = self._spoken = self._unread_texts = 0
@@ -97,6 +103,10 @@ class Session:
     @property
     def needs_ticks(self) -> bool:
         return self.has_events or bool(self.calls) or not (self.is_listening_idly and self.replies.is_idle)
+
+    @property
+    def is_answering(self) -> bool:
+        return self.needs_ticks or self._words.conversation.awaits_handler
 
     @property
     def has_events(self) -> bool:
@@ -198,6 +208,17 @@ class Session:
     def list_examples(self) -> None:
         self._journal.note(AskHelp())
         self._line.add([self._words.list_examples])
+
+    def shed(self, shedding: Shedding) -> None:
+        if shedding != self.restraint.shedding:
+            self._journal.note(shedding)
+            self.restraint.shedding = shedding
+            self._words.dictation.gives_partials = shedding.step < LoadStep.NO_PARTIALS
+
+    def wind_down(self) -> None:
+        """Finish what is under way, and begin nothing."""
+        self.restraint.is_winding_down = True
+        self.dictate(Dictate(active=False))
 
     def close(self) -> None:
         self._words.close()

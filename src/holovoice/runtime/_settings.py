@@ -34,6 +34,9 @@ class Settings(msgspec.Struct, frozen=True):
     host: _Text | None = None
     port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8765
     token: Annotated[str, msgspec.Meta(min_length=1, max_length=1024)] | None = None
+    max_clients: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 64
+    max_age: Annotated[float, msgspec.Meta(ge=0.2, le=3600)] = 3.0  # seconds
+    pin: bool = True
     lan: bool = False
     certificate: _Text | None = None
     certificate_key: _Text | None = None

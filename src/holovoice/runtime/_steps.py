@@ -50,6 +50,7 @@ class Refused:
     detail: str
     words: str = ""  # where they were meant for the assistant, without any wake word
     rivals: tuple[Candidate, ...] = ()  # two commands, of which it was probably one
+    retry_after_ms: int | None = None
 
 
 @dataclass(frozen=True)

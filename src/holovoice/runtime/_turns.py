@@ -22,6 +22,7 @@ from holovoice.runtime._excerpts import CONTEXT, Excerpts
 from holovoice.runtime._job_requests import Recognize
 from holovoice.runtime._jobs import Manner
 from holovoice.runtime._line import Line
+from holovoice.runtime._restraint import Restraint
 from holovoice.runtime._steps import Accepted, Began, Changed, Ended, Ignored, Interjected, Likely, Refused, Step, Tried
 from holovoice.runtime._utterance import PRE_ROLL, VAD_LAG, Utterance
 from holovoice.sync._scheduler import Output
@@ -67,6 +68,7 @@ class Context(NamedTuple):
     language: str
     selection: Callable[[range], Selection]  # for a voice in these samples
     has_aims: Callable[[], bool]
+    restraint: Restraint
 
 
 class Turns:
@@ -82,6 +84,7 @@ class Turns:
     ) -> None:
         self._can_appeal, self._patience = manner.can_appeal, manner.patience
         self._context, self._excerpts, self._desk, self._line, self._on_step = context, excerpts, desk, line, on_step
+        self._restraint = context.restraint
         self._attention, self.state = Attention(listening), Changed(listening, listening.mode != "wake_word", ())
         self._recent: deque[Hop] = deque(maxlen=(PRE_ROLL + CONTEXT) // HOP)
         self._losses: deque[range] = deque()
@@ -152,7 +155,7 @@ class Turns:
             self._begin(hop)
         elif self._utterance:
             self._utterance.add(hop)
-        elif self._is_onset(hop) and self._attention.listening.takes_speech:
+        elif self._is_onset(hop) and self._attention.listening.takes_speech and not self._restraint.is_winding_down:
             self._begin(hop)
         earliest_voice = (self._utterance.onset if self._utterance else hop.end) - VAD_LAG
         while self._losses and self._losses[0].stop <= earliest_voice:
@@ -207,12 +210,21 @@ class Turns:
                 self._end(utterance, Ignored())
         elif is_released and is_spoiled:
             self._end(utterance, _CUT_OFF)
+        elif not (is_spoiled or is_too_long or self._is_tried) and (
+            refusal := self._restraint.against_trying(utterance)
+        ):
+            if is_released or utterance.silent >= GIVE_UP:  # until then, there may yet be room for it
+                self._end(utterance, refusal)
         elif is_released:
             self._follow_release(utterance)
         elif is_too_long or (is_spoiled and utterance.silent >= GIVE_UP):
             self._end_spoiled(utterance)
         elif not is_spoiled and not self._follow_fade(utterance):
             self._follow_silence(utterance)
+
+    @property
+    def _is_tried(self) -> bool:
+        return bool(self._at_fade or self._at_silence)
 
     def _hold(self, samples: int) -> int:
         return round(samples * self._patience)
@@ -223,6 +235,8 @@ class Turns:
     def _follow_fade(self, utterance: Utterance) -> bool:
         """Return whether this hop is settled: by a commit, or by having to wait."""
         if self._is_chatter or utterance.quiet < TRY_AT_FADE:
+            return False
+        if not (self._at_fade or self._restraint.speculates or self._has_faded(utterance)):
             return False
         attempt = self._at_fade = self._at_fade or self._try(utterance)
         if not self._has_faded(utterance):
@@ -238,7 +252,8 @@ class Turns:
         return False
 
     def _follow_silence(self, utterance: Utterance) -> None:
-        if self._at_silence is None and utterance.silent < (GIVE_UP if self._is_chatter else TRY_AT_SILENCE):
+        soonest = TRY_AT_SILENCE if self._restraint.speculates else max(TRY_AT_SILENCE, self._hold(COMMIT_AT_SILENCE))
+        if self._at_silence is None and utterance.silent < (GIVE_UP if self._is_chatter else soonest):
             return
         attempt = self._at_silence or self._settled_at_fade(utterance) or self._try(utterance)
         self._at_silence = None if attempt is self._at_fade else attempt
@@ -298,7 +313,12 @@ class Turns:
     def _is_worth_appeal(self, utterance: Utterance, attempt: Attempt) -> bool:
         """Long talk that comes near no command is not."""
         is_near = attempt.recognition.nearest or attempt.recognition.is_unfinished
-        return self._can_appeal and attempt.is_doubtful and bool(is_near or _is_brief(utterance))
+        return (
+            self._can_appeal
+            and not self._restraint.is_narrow
+            and attempt.is_doubtful
+            and bool(is_near or _is_brief(utterance))
+        )
 
     def _try(self, utterance: Utterance, appealed: Attempt | None = None) -> Attempt:
         def receive(output: Output) -> None:
@@ -310,9 +330,9 @@ class Turns:
 
         # What lies far into the silence is only noise.
         stop = min(utterance.now, utterance.last_speech + GIVE_UP // 2)
-        owner, _, selection, has_aims = self._context
+        owner, _, selection, has_aims, restraint = self._context
         voice, audio = range(utterance.voice_start, utterance.voice_end), self._excerpts.of(utterance, stop)
-        request = Recognize(owner, selection(voice), audio, bool(appealed), has_aims())
+        request = Recognize(owner, selection(voice), audio, bool(appealed), has_aims(), restraint.is_narrow)
         attempt = Attempt(utterance.now, appealed, self._attention.listening.did_you_mean)
         attempt.job = self._desk.submit(request, Priority.RECOGNITION, receive)
         self._on_step(Tried(attempt.job, utterance.now))
@@ -334,7 +354,9 @@ class Turns:
 
     def _commit(self, utterance: Utterance, best: Candidate, attempt: Attempt) -> None:
         self._committed = utterance
-        if self._attention.admits(best.match, utterance.onset):
+        if late := self._restraint.too_late(utterance.now, best.text):
+            self._end(utterance, late, attempt.job)
+        elif self._attention.admits(best.match, utterance.onset):
             self._attention.wake(utterance.now)
             self._end(utterance, Accepted(best, attempt.recognition.direction), attempt.job)
         else:

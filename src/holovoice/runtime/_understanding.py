@@ -218,7 +218,7 @@ class Understanding:
         self.turns.reconsider()
         self._desk.cancel(self._preparation)
         request = Prepare(self._name, self.selection(None), self.vocabularies.names)
-        self._preparation = self._desk.submit(request, Priority.COMPILATION, lambda _: None)
+        self._preparation = self._desk.submit(request, Priority.PRIMING, lambda _: None)
 
 
 def _moved(samples: range, by: int) -> range:

@@ -29,6 +29,7 @@ class _Held:
     scope: str
     object: Id | None
     is_enabled: bool
+    has_urgent: bool
 
 
 class Vocabularies:
@@ -48,6 +49,10 @@ class Vocabularies:
     @property
     def names(self) -> frozenset[str | None]:
         return frozenset([None, *self._held])
+
+    @property
+    def has_urgent(self) -> bool:
+        return self.main.has_urgent or any(each.has_urgent for each in self._enabled)
 
     def source_of(self, id: str, *, is_servers: bool) -> Source | None:
         if is_servers:
@@ -97,8 +102,10 @@ class Vocabularies:
                 self._refuse(change, str(output.error))
                 return
             self._held.pop(change.id, None)
-            self._held[change.id] = _Held(source, scope, change.object, change.enabled is not False)
-            self._settle(change.id, output.value)
+            self._held[change.id] = _Held(
+                source, scope, change.object, change.enabled is not False, output.value.has_urgent
+            )
+            self._settle(change.id, output.value.likely_replies)
 
         self._line.ask(Compile(self._owner, source, self.names), compiled, Priority.COMPILATION)
 

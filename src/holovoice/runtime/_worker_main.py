@@ -9,10 +9,13 @@ from holovoice.sync._worker_loop import serve_orders
 
 def _open(setup: Setup) -> Models:
     keep_pace()
-    if setup.threads > 1:  # ONNX Runtime's threads inherit it; with none of those, loading may use every core
+    if (
+        setup.pins and setup.threads > 1
+    ):  # ONNX Runtime's threads inherit it; with none of those, loading may use every core
         pin(setup.threads)
     models = Models(setup)
-    pin(setup.threads)
+    if setup.pins:
+        pin(setup.threads)
     gc.freeze()  # so that a collection has only what clients bring to look through
     return models
 

@@ -4,6 +4,8 @@ import pickle
 import struct
 from dataclasses import dataclass
 
+from holovoice.sync._fairness import Claim
+
 LENGTH = struct.Struct("<I")
 READY = 0  # the job whose output says what the worker can do, or why it cannot start
 
@@ -12,7 +14,7 @@ READY = 0  # the job whose output says what the worker can do, or why it cannot 
 class Submit:
     job: int
     request: object
-    priority: int
+    claim: Claim
 
 
 @dataclass(frozen=True)

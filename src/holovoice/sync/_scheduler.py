@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from holovoice.sync._fairness import Claim, Quotas
 from holovoice.sync._priority import Background
 from holovoice.sync._window import Window
 from holovoice.trace._stages import Stage
@@ -49,11 +50,19 @@ class Slice(NamedTuple):
 @dataclass
 class _Entry:
     job: Job
-    priority: int
+    claim: Claim
+    since_ns: int  # from when its patience runs
+    ran_ns: int | None = None
     wake_ns: int = 0
     paused_ns: int | None = None
     stage: Stage | None = None
     cost_ns: float | None = None  # of its longest slice in this stage, which is the best guess at the next
+
+    @property
+    def chore_patience_s(self) -> float | None:
+        if self.claim.is_chore:
+            return self.claim.patience_s
+        return None if self.stage or self.ran_ns is None else self.claim.chore_patience_s
 
 
 class Scheduler:
@@ -65,14 +74,13 @@ class Scheduler:
     ) -> None:
         self._clock_ns, self._on_slice, self._background = clock_ns, on_slice, background
         self._entries: dict[int, _Entry] = {}
-        self._window = Window()
+        self._window, self._quotas = Window(), Quotas()
         self._first_costs_ns: dict[Stage | None, float] = {}
         self._last_ns = 0  # the end of the latest slice
         self._is_waiting = False  # for the window
 
-    def add(self, key: int, job: Job, priority: int) -> None:
-        """The lowest priority number runs first, and of equals the oldest."""
-        self._entries[key] = _Entry(job, priority)
+    def add(self, key: int, job: Job, claim: Claim) -> None:
+        self._entries[key] = _Entry(job, claim, self._clock_ns())
 
     def cancel(self, key: int) -> None:
         if entry := self._entries.pop(key, None):
@@ -85,6 +93,9 @@ class Scheduler:
     def grant(self, budget_ns: int | None, opens_ns: int = 0) -> None:
         """Allow this much work, from then or from now; or with None, any."""
         self._window.grant(budget_ns, opens_ns, self._clock_ns())
+
+    def __len__(self) -> int:
+        return len(self._entries)
 
     def idle_seconds(self) -> float | None:
         """How long until a slice can run, or None if only a new job or grant can change that."""
@@ -101,7 +112,7 @@ class Scheduler:
         ready = [key for key, entry in self._entries.items() if entry.wake_ns <= began]
         if not ready or self._window.opens_ns(began) != began:
             return None
-        key = min(ready, key=lambda key: self._entries[key].priority)
+        key = min(ready, key=lambda key: self._due_ns(self._entries[key], began))
         entry = self._entries[key]
         if self._is_waiting:
             self._is_waiting = False
@@ -128,8 +139,14 @@ class Scheduler:
         elif isinstance(step, Stage):
             entry.stage, entry.cost_ns = step, entry.cost_ns if step is entry.stage else None
         elif step is not None:
+            entry.since_ns = self._last_ns
             return Output(key, step, is_final=False)
         return None
+
+    def _due_ns(self, entry: _Entry, now: int) -> float:
+        if (patience_s := entry.chore_patience_s) is not None:
+            return (entry.ran_ns or entry.since_ns) + patience_s * 1e9
+        return entry.since_ns + entry.claim.patience_s * 1e9 + self._quotas.penalty_ns(entry.claim.owner, now)
 
     def _fits(self, entry: _Entry, now: int) -> bool:
         """A slice of a kind that has never been timed does not."""
@@ -138,6 +155,9 @@ class Scheduler:
 
     def _charge(self, entry: _Entry, cost_ns: float) -> None:
         self._window.charge(cost_ns)
+        if entry.claim.owner and entry.chore_patience_s is None:
+            self._quotas.charge(entry.claim.owner, cost_ns, self._last_ns)
+        entry.ran_ns = self._last_ns
         if entry.cost_ns is None:  # the guess rises at once and falls slowly, since too low a one costs a frame
             self._first_costs_ns[entry.stage] = max(cost_ns, 0.9 * self._first_costs_ns.get(entry.stage, 0))
         entry.cost_ns = max(cost_ns, entry.cost_ns or 0)

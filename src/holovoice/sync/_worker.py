@@ -1,4 +1,4 @@
-"""The parent's side of the worker process, which is started again if it dies."""
+"""The parent's side of the worker process, which is started again if it dies or hangs."""
 
 import asyncio
 import logging
@@ -15,6 +15,7 @@ from holovoice.sync._orders import LENGTH, READY, Cancel, Order, Submit, pack
 from holovoice.sync._scheduler import Output, Slice
 
 RETRY_S = 2.0
+HANG_S, START_HANG_S = 8, 120  # without a word: with jobs to do, and while it loads its models
 
 # A decoder step reads all its weights, and misses the TLB less with these.
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
@@ -34,7 +35,8 @@ class Worker:
         self._process: asyncio.subprocess.Process | None = None
         self.capabilities: Any = None  # as the worker last told them
         self._is_ready = False
-        self._supervisor: asyncio.Task[None] | None = None
+        self._duties: list[asyncio.Task[None]] = []
+        self._silent_s = 0
         self._unfinished: dict[int, Submit] = {}
         self._unrepeatable: set[int] = set()  # part was delivered, or it already outlived one worker
 
@@ -50,11 +52,11 @@ class Worker:
         """After `spawn`."""
         self._setup = setup
         await self._set_up()
-        self._supervisor = asyncio.create_task(self._supervise())
+        self._duties = [asyncio.create_task(each()) for each in (self._supervise, self._watch)]
 
     async def stop(self) -> None:
-        if self._supervisor:
-            self._supervisor.cancel()
+        for duty in self._duties:
+            duty.cancel()
         await self._reap()
 
     def send(self, order: Order) -> None:
@@ -101,6 +103,17 @@ class Worker:
                     self._fail(list(self._unfinished), HoloVoiceError(f"the worker cannot start: {error}"))
                     await asyncio.sleep(RETRY_S)
 
+    async def _watch(self) -> None:
+        """Seconds are counted as they pass, so that this machine's sleep is no hang."""
+        while True:
+            await asyncio.sleep(1)
+            self._silent_s = self._silent_s + 1 if self._unfinished or not self._is_ready else 0
+            if self._silent_s > (HANG_S if self._is_ready else START_HANG_S) and self._process:
+                log.warning("The worker has hung for %d s", self._silent_s - 1)
+                self._silent_s = 0
+                with suppress(ProcessLookupError):
+                    self._process.kill()
+
     def _deliver(self, output: Output) -> None:
         if output.job == READY:
             self.capabilities = output.value
@@ -137,6 +150,7 @@ class Worker:
                 output, slices = pickle.loads(await self._process.stdout.readexactly(length))
             except (asyncio.IncompleteReadError, OSError):
                 return None
+            self._silent_s = 0
             for each in slices:
                 self._on_slice(each)
         return output

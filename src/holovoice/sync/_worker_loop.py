@@ -19,6 +19,7 @@ from holovoice.sync._priority import Background
 from holovoice.sync._scheduler import Job, Output, Scheduler, Slice
 
 TIDY_AFTER_S, TIDY_EVERY_S = 0.5, 5  # with nothing to do, and between jobs where there always is something
+ALIVE_EVERY_S = 1.0  # while it has jobs, so that a wait is not taken for a hang
 
 
 class Workshop(Protocol):
@@ -64,7 +65,7 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
     slices: list[Slice] = []
     known = workshop.capabilities()
     tidy_at_s: float | None = 0
-    tidied_s = time.perf_counter()
+    tidied_s = told_s = time.perf_counter()
     background, has_budget = Background(), False
     scheduler = Scheduler(time.perf_counter_ns, slices.append, background)
     try:
@@ -74,8 +75,11 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
             elif tidy_at_s is not None and (idle_s := tidy_at_s - time.perf_counter()) <= 0:
                 tidied_s = _return_freed_memory()
                 idle_s = tidy_at_s = None
+            if len(scheduler) and time.perf_counter() > told_s + ALIVE_EVERY_S:
+                send(None, ())
+                told_s = time.perf_counter()
             try:
-                order = inbox.get(timeout=idle_s)
+                order = inbox.get(timeout=ALIVE_EVERY_S if idle_s is None and len(scheduler) else idle_s)
             except queue.Empty:
                 if (output := scheduler.run_slice()) or slices:
                     send(output, slices)
@@ -87,7 +91,7 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
                 continue
             match order:
                 case Submit():
-                    scheduler.add(order.job, workshop.start(order.request), order.priority)
+                    scheduler.add(order.job, workshop.start(order.request), order.claim)
                 case Cancel():
                     scheduler.cancel(order.job)
                 case Grant():

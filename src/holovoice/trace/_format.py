@@ -65,6 +65,7 @@ class Summary(msgspec.Struct, kw_only=True, omit_defaults=True):
     beside: list[Segment] = []  # what ran off that path
     spent_ms: dict[str, Ms] = {}  # by stage, with what was hidden behind another
     tries: int = 0
+    overload_step: int = 0
     discarded_ms: Ms = 0
     clock_error_ms: Ms | None = None
 

@@ -11,6 +11,7 @@ namespace HoloVoice
         /// <summary>With no address, try ws://127.0.0.1:8765 first, as suits an editor.</summary>
         public bool TriesThisMachine;
 
+        /// <summary>It is sent only to an <see cref="Address"/>, and never to a server that was found.</summary>
         public string Token;
 
         /// <summary>From an earlier <see cref="VoiceClient.Paired"/>.</summary>

@@ -10,7 +10,7 @@ namespace HoloVoice
     /// <summary>A thread that finds the server, decides whether to trust it, and connects again after each loss.</summary>
     internal sealed class Dialer : IDisposable
     {
-        const int FirstRetryMs = 100, LastRetryMs = 1000;
+        const int FirstRetryMs = 100, LastRetryMs = 1000, RefusedRetryMs = 3000;
 
         static readonly string[] Hopeless = { "unauthorized", "unsupported_protocol", "bad_message", "hello_required" };
 
@@ -19,8 +19,9 @@ namespace HoloVoice
         readonly AutoResetEvent changed = new AutoResetEvent(false);
         readonly (Uri Address, string Fingerprint) given;
         volatile Link link;
-        volatile string code;
+        string code;
         volatile bool isDisposed;
+        bool hasSeenStranger;
 
         public Dialer(ClientOptions options, Inbox inbox)
         {
@@ -31,7 +32,7 @@ namespace HoloVoice
 
         public void Pair(string pairingCode)
         {
-            code = pairingCode;
+            Volatile.Write(ref code, pairingCode);
             Restart("pairing");
         }
 
@@ -51,7 +52,8 @@ namespace HoloVoice
         {
             Match parts = Regex.Match(
                 text.Trim(), @"^(?:(?:ws|http)(s)?://)?(\[[^\]]+\]|[^:/#]+)(:\d+)?(?:/(?:v1)?)?(?:#sha256=([0-9a-f]{64}))?$", RegexOptions.IgnoreCase);
-            bool isSecure = parts.Groups[1].Success, isPinned = parts.Groups[4].Success;
+            bool isLocal = Regex.IsMatch(parts.Groups[2].Value, @"^(localhost|127(\.\d+){3}|\[::1\])$", RegexOptions.IgnoreCase);
+            bool isPinned = parts.Groups[4].Success, isSecure = text.Contains("://") ? parts.Groups[1].Success : isPinned || !isLocal;
             string url = $"ws{(isSecure ? "s" : "")}://{parts.Groups[2]}{(parts.Groups[3].Success ? parts.Groups[3].Value : $":{Discovery.Port}")}/v1";
             if (parts.Success && (isSecure || !isPinned) && Uri.TryCreate(url, UriKind.Absolute, out Uri address))
             {
@@ -68,7 +70,8 @@ namespace HoloVoice
                 Status status = TryAll(out int waitMs);
                 if (link != null && link.WasWelcome) retryMs = FirstRetryMs;
                 inbox.Put(new Arrival { Status = status });
-                changed.WaitOne(status.State == ConnectionState.Refused ? Timeout.Infinite : waitMs + random.Next(retryMs / 2, retryMs));
+                if (status.State != ConnectionState.Refused) changed.WaitOne(waitMs + random.Next(retryMs / 2, retryMs));
+                else changed.WaitOne(given.Address == null ? RefusedRetryMs : Timeout.Infinite); // another server may turn up
                 while (!inbox.IsEmpty && !isDisposed) Thread.Sleep(10); // an app that is paused needs no connection
             }
         }
@@ -76,8 +79,8 @@ namespace HoloVoice
         Status TryAll(out int waitMs)
         {
             var status = new Status(ConnectionState.Lost, "not_found", "no server answers on this network; start one with `holovoice serve --lan`");
-            string offered = code;
-            (waitMs, link) = (0, null);
+            string offered = Volatile.Read(ref code);
+            (waitMs, link, hasSeenStranger) = (0, null, false);
             foreach ((Uri address, string fingerprint) in Candidates(offered != null))
             {
                 var check = new CertificateCheck(fingerprint, trustsFirst: offered != null);
@@ -89,7 +92,12 @@ namespace HoloVoice
                 if (check.HasFailed) status = new Status(ConnectionState.Lost, "certificate", $"{address.Authority} has an unknown certificate; pair with it");
                 else if (refusal != null) status = new Status(Hopeless.Contains(refusal) ? ConnectionState.Refused : ConnectionState.Lost, refusal, cause);
                 else if (link.WasWelcome || given.Address != null) status = new Status(ConnectionState.Lost, null, cause);
-                if (link.WasWelcome) break;
+                if (link.WasWelcome) return status;
+            }
+            if (status.State == ConnectionState.Refused) Interlocked.CompareExchange(ref code, null, offered); // a wrong code is tried once
+            if (status.Code == "not_found" && hasSeenStranger)
+            {
+                return new Status(ConnectionState.Lost, "certificate", "the paired server is not here, but another is; pair with that, or wait");
             }
             return status;
         }
@@ -104,7 +112,11 @@ namespace HoloVoice
             }
             if (options.TriesThisMachine) yield return (new Uri($"ws://127.0.0.1:{Discovery.Port}/v1"), null);
             if (pinned != null && Uri.TryCreate(options.Pairing.Address, UriKind.Absolute, out Uri last) && last.Scheme == "wss") yield return (last, pinned);
-            foreach ((Uri address, string claimed) in Found().Where(each => pinned == null || each.Item2 == pinned)) yield return (address, claimed);
+            foreach ((Uri address, string claimed) in Found())
+            {
+                if (pinned == null || claimed == pinned) yield return (address, claimed);
+                else hasSeenStranger = true;
+            }
         }
 
         List<(Uri, string)> Found()
@@ -117,7 +129,8 @@ namespace HoloVoice
         byte[] Hello(string fingerprint, string offered)
         {
             bool isPaired = offered == null && fingerprint != null && fingerprint == options.Pairing?.Fingerprint;
-            string token = (given.Address == null || string.IsNullOrEmpty(options.Token) ? null : options.Token) ?? (isPaired ? options.Pairing.Token : null);
+            string token = isPaired ? options.Pairing.Token : null;
+            if (string.IsNullOrEmpty(token)) token = given.Address == null || string.IsNullOrEmpty(options.Token) ? null : options.Token;
             return new JsonWriter().Begin("hello").Add("protocol", 1)
                 .Open("audio", '{').Add("rate", options.SampleRate).Add("channels", 1).Add("format", "s16le").Close('}')
                 .Add("token", token).Add("code", offered).Add("label", options.Label)

@@ -115,7 +115,7 @@ namespace HoloVoice
 
         public bool Hush()
         {
-            isHushed = true;
+            (isHushed, hushedUtterance) = (true, lastUtterance);
             Replies.Clear();
             return Send(json.Begin("hush"));
         }

@@ -17,6 +17,7 @@ namespace HoloVoice
         readonly Dictionary<string, Message> endings = new Dictionary<string, Message>(); // of what the server has begun
         Link link; // while it is connected
         int replyRate;
+        long lastUtterance, hushedUtterance; // a reply to the latter may still be on its way
         bool isHushed, isDisposed;
 
         public VoiceClient(ClientOptions options) => dialer = new Dialer(this.options = options.Copy(), inbox);
@@ -87,7 +88,7 @@ namespace HoloVoice
         void Begin(in Arrival arrival)
         {
             Expire();
-            link = arrival.Link;
+            (link, lastUtterance, hushedUtterance) = (arrival.Link, -1, -1);
             replyRate = (int)arrival.Message.Child("reply_audio").Whole("rate");
             Restore();
             if (arrival.Pairing != null) Paired?.Invoke(arrival.Pairing);
@@ -115,6 +116,7 @@ namespace HoloVoice
         void Obey(in Arrival arrival, long frame)
         {
             var command = new Command(arrival.Message);
+            lastUtterance = command.Utterance;
             long heldMs = command.StartUs == command.EndUs ? 0 : (arrival.ReceivedUs - command.EndUs) / 1000; // typed, or spoken
             long ageMs = heldMs + WaitedMs(arrival);
             if (ageMs > options.MaxAge.TotalMilliseconds)
@@ -150,7 +152,7 @@ namespace HoloVoice
                     vocabularies.NoteAnswer(message.Text("id"), message.Type != "error");
                     break;
                 case "reply_start":
-                    isHushed = false;
+                    isHushed = message.Whole("utterance") == hushedUtterance;
                     Expect("reply_end", ("reply", message.Whole("reply")), ("interrupted", true));
                     break;
                 case "reply_end" when message.Flag("interrupted"):

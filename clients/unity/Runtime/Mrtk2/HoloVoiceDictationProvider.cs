@@ -1,3 +1,4 @@
+using System;
 using System.Threading.Tasks;
 using HoloVoice.Speech;
 using Microsoft.MixedReality.Toolkit;
@@ -16,6 +17,7 @@ namespace HoloVoice.Mrtk2
         IMixedRealityInputSource source;
         TaskCompletionSource<AudioClip> ended;
         bool hasListener;
+        Action restart; // asked for while the last words of a stopped dictation were still to come
         string soFar;
 
         [Preserve]
@@ -28,13 +30,18 @@ namespace HoloVoice.Mrtk2
             recognizer.DictationComplete += _ => Finish();
         }
 
-        public bool IsListening => ended != null;
+        public bool IsListening => restart != null || recognizer.Status == SpeechSystemStatus.Running;
 
         public bool CheckCapability(MixedRealityCapability capability) => capability == MixedRealityCapability.VoiceDictation;
 
         public void StartRecording(GameObject listener, float initialSilenceTimeout = 5, float autoSilenceTimeout = 20, int recordingTime = 10, string micDeviceName = "")
         {
             if (IsListening || !Application.isPlaying) return;
+            if (ended != null)
+            {
+                restart = () => StartRecording(listener, initialSilenceTimeout, autoSilenceTimeout);
+                return;
+            }
             source ??= Service.RequestNewGenericInputSource("HoloVoice dictation", sourceType: InputSourceType.Voice);
             (ended, soFar, hasListener) = (new TaskCompletionSource<AudioClip>(), "", listener != null);
             if (hasListener) Service.PushModalInputHandler(listener);
@@ -48,20 +55,24 @@ namespace HoloVoice.Mrtk2
             return Task.CompletedTask;
         }
 
-        public void StopRecording() => recognizer.Stop();
+        public void StopRecording()
+        {
+            restart = null;
+            recognizer.Stop();
+        }
 
         public Task<AudioClip> StopRecordingAsync()
         {
             Task<AudioClip> ending = ended?.Task ?? Task.FromResult<AudioClip>(null);
-            recognizer.Stop();
+            StopRecording();
             return ending;
         }
 
-        public AudioClip GetAudioClip() => null;
+        public AudioClip AudioClip => null;
 
         public override void Disable()
         {
-            recognizer.Stop();
+            StopRecording();
             base.Disable();
         }
 
@@ -72,8 +83,10 @@ namespace HoloVoice.Mrtk2
             TaskCompletionSource<AudioClip> ending = ended;
             Service.RaiseDictationComplete(source, soFar, null);
             if (hasListener) Service.PopModalInputHandler();
-            ended = null;
+            Action next = restart;
+            (ended, restart) = (null, null);
             ending.SetResult(null);
+            next?.Invoke();
         }
     }
 }

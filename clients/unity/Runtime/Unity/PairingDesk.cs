@@ -7,8 +7,10 @@ namespace HoloVoice
     {
         const string Address = "HoloVoice.Address", Fingerprint = "HoloVoice.Fingerprint", Token = "HoloVoice.Token";
 
+        const long AskAgainUs = 60_000_000; // after the wearer has closed the keyboard
+
         TouchScreenKeyboard keyboard;
-        bool hasAsked;
+        long askAtUs;
 
         public static Pairing Load() => PlayerPrefs.HasKey(Fingerprint)
             ? new Pairing(PlayerPrefs.GetString(Address), PlayerPrefs.GetString(Fingerprint), PlayerPrefs.GetString(Token))
@@ -25,17 +27,15 @@ namespace HoloVoice
         public void AskIfNeeded(VoiceClient client)
         {
             bool isNeeded = client.Status.Code == "unauthorized" || client.Status.Code == "certificate";
-            if (isNeeded && !hasAsked && TouchScreenKeyboard.isSupported)
+            if (isNeeded && keyboard == null && Clock.NowUs >= askAtUs && TouchScreenKeyboard.isSupported)
             {
                 keyboard = TouchScreenKeyboard.Open("", TouchScreenKeyboardType.NumberPad, false, false, false, false, "HoloVoice pairing code");
             }
-            hasAsked = isNeeded;
             if (keyboard == null || keyboard.status == TouchScreenKeyboard.Status.Visible) return;
             string code = keyboard.status == TouchScreenKeyboard.Status.Canceled ? null : keyboard.text;
             keyboard = null;
-            if (string.IsNullOrWhiteSpace(code)) return;
-            hasAsked = false;
-            client.Pair(code);
+            if (string.IsNullOrWhiteSpace(code)) askAtUs = Clock.NowUs + AskAgainUs;
+            else client.Pair(code);
         }
     }
 }

@@ -11,8 +11,11 @@ namespace HoloVoice
         [Tooltip("As the server prints it. Leave it empty to find the server on this machine or the local network.")]
         public string address = "";
 
-        [Tooltip("For a server with --token. It is stored in the build, so prefer pairing.")]
+        [Tooltip("For a server with --token. It needs an address, and is stored in the build, so prefer pairing.")]
         public string token = "";
+
+        [Tooltip("Type the server's code here while playing in the editor.")]
+        public string pairingCode = "";
 
         [Tooltip("Leave it empty for the default microphone.")]
         public string microphone = "";
@@ -32,7 +35,10 @@ namespace HoloVoice
         public UnityEvent<Command> onCommand = new UnityEvent<Command>();
         public UnityEvent<Status> onStatus = new UnityEvent<Status>();
 
+        const int CodeDigits = 8;
+
         static VoiceAssistant shared;
+        static bool isQuitting;
         VoiceClient client;
         MicrophoneFeed feed;
         ReplySpeaker speaker;
@@ -45,6 +51,7 @@ namespace HoloVoice
         {
             get
             {
+                if (isQuitting) return shared; // destroyed, perhaps, but its listeners can still be removed
 #if UNITY_2023_1_OR_NEWER
                 if (shared == null) shared = FindAnyObjectByType<VoiceAssistant>();
 #else
@@ -93,6 +100,11 @@ namespace HoloVoice
             (feed ??= new MicrophoneFeed(microphone)).Pump(voice);
             Speaker.Follow(head);
             voice.Update(Time.frameCount, looked, hand.Along(HandRay, layers));
+            if (pairingCode.Length >= CodeDigits && pairingCode.Replace(" ", "").Length >= CodeDigits)
+            {
+                voice.Pair(pairingCode);
+                pairingCode = "";
+            }
             if (asksForPairingCode) pairing.AskIfNeeded(voice);
             fallback.Update(voice, fallsBackToWindows, looked.Object);
             Updated?.Invoke();
@@ -103,6 +115,11 @@ namespace HoloVoice
             feed?.Stop();
             fallback.Stop();
         }
+
+        void OnApplicationQuit() => isQuitting = true;
+
+        [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
+        static void Forget() => (shared, isQuitting) = (null, false);
 
         void OnDestroy() => client?.Dispose();
 

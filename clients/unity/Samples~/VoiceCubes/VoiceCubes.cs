@@ -7,7 +7,8 @@ public sealed class VoiceCubes : MonoBehaviour
 {
     void Start()
     {
-        if (!TryGetComponent(out VoiceAssistant assistant)) assistant = gameObject.AddComponent<VoiceAssistant>();
+        VoiceAssistant assistant = VoiceAssistant.Shared;
+        assistant.Client.Listen(new Listening { ServerVocabulary = true });
         assistant.onCommand.AddListener(Obey);
         Make(PrimitiveType.Cube, "cube", 0);
         Make(PrimitiveType.Sphere, "sphere", 0.5f);

@@ -184,6 +184,6 @@ namespace Microsoft.MixedReality.Toolkit.Input
         Task StartRecordingAsync(GameObject listener, float initialSilenceTimeout = 5, float autoSilenceTimeout = 20, int recordingTime = 10, string micDeviceName = "");
         void StopRecording();
         Task<AudioClip> StopRecordingAsync();
-        AudioClip GetAudioClip();
+        AudioClip AudioClip { get; }
     }
 }

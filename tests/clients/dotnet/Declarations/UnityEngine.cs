@@ -55,7 +55,6 @@ namespace UnityEngine
         public Transform transform => gameObject.transform;
         public T GetComponent<T>() => Engine.Components.Where(each => each.gameObject == gameObject).OfType<T>().FirstOrDefault();
         public T GetComponentInParent<T>() => GetComponent<T>();
-        public bool TryGetComponent<T>(out T component) => (component = GetComponent<T>()) != null;
     }
 
     public class Behaviour : Component

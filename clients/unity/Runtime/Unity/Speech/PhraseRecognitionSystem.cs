@@ -54,12 +54,12 @@ namespace HoloVoice.Speech
             OnStatusChanged?.Invoke(status);
         }
 
-        // The server names one vocabulary, but an app may have bound the phrase in many.
+        // The server names one vocabulary, but an app may have bound the phrase in many, or in a recogniser's successor.
         static void Raise(Command command)
         {
-            PhraseRecognizer owner = Running.Find(each => each.Id == command.Vocabulary);
-            if (owner == null || Status != SpeechSystemStatus.Running) return;
-            foreach (PhraseRecognizer each in Running.FindAll(each => each == owner || each is KeywordRecognizer && owner is KeywordRecognizer))
+            if (Status != SpeechSystemStatus.Running) return;
+            bool isKeyword = command.Vocabulary.StartsWith(PhraseRecognizer.KeywordsPrefix, StringComparison.Ordinal);
+            foreach (PhraseRecognizer each in Running.FindAll(each => each.Id == command.Vocabulary || isKeyword && each is KeywordRecognizer))
             {
                 try { each.Offer(command); }
                 catch (Exception error) { Debug.LogException(error); }

@@ -9,11 +9,13 @@ namespace HoloVoice.Speech
     {
         public delegate void PhraseRecognizedDelegate(PhraseRecognizedEventArgs args);
 
+        internal const string KeywordsPrefix = "recognizer-";
+
         static int count;
 
         private protected PhraseRecognizer(Vocabulary vocabulary, ConfidenceLevel least)
         {
-            Vocabulary = vocabulary;
+            (Vocabulary, Id) = (vocabulary, $"{(vocabulary.Keywords == null ? "grammar-" : KeywordsPrefix)}{++count}");
             vocabulary.Strictness = Levels.Least(least);
         }
 
@@ -21,7 +23,7 @@ namespace HoloVoice.Speech
 
         public bool IsRunning => PhraseRecognitionSystem.Has(this);
 
-        internal string Id { get; } = $"recognizer-{++count}";
+        internal string Id { get; }
 
         internal Vocabulary Vocabulary { get; }
 

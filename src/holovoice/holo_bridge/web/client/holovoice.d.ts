@@ -117,6 +117,7 @@ interface ServerMessages {
     providers: Record<string, string>;
     limits: Record<string, number>;
     state: State & { type: "state"; frame: number };
+    priority: "critical" | "high" | "normal" | "low";
     token?: string;
   };
   speech: { utterance: number; active: boolean };

@@ -26,6 +26,9 @@ export class HoloVoice {
   #unapplied = [];
   #open = new Map(); // what the server has begun, as the event that would end it
   #sample = null;
+  #lastUtterance = -1;
+  #hushedUtterance = -1; // a reply to it may still be on its way
+  #isHushed = false;
 
   constructor(options = {}) {
     this.#options = { maxAgeMs: 3000, lostAfterMs: 750, ...options };
@@ -115,6 +118,7 @@ export class HoloVoice {
   }
 
   hush() {
+    [this.#isHushed, this.#hushedUtterance] = [true, this.#lastUtterance];
     this.#speaker.stop();
     return this.#send({ type: "hush" });
   }
@@ -153,7 +157,7 @@ export class HoloVoice {
   }
 
   #up(welcome) {
-    this.welcome = welcome;
+    [this.welcome, this.#lastUtterance, this.#hushedUtterance] = [welcome, -1, -1];
     this.#options.code = undefined;
     this.#options.token = welcome.token ?? this.#options.token;
     if (this.#options.token) kept(this.#url, this.#options.token);
@@ -185,11 +189,13 @@ export class HoloVoice {
     const { type, utterance, reply, received_us } = message;
     if (type === "command") return this.#obey(message);
     if (type === "reply_audio") {
+      if (this.#isHushed) return;
       const heardMs = this.#speaker.play(message.pcm, this.welcome.reply_audio.rate);
       const isFirst = message.index === 0 && heardMs !== null;
       if (isFirst) this.#link.send({ type: "playing", reply, received_us, time_us: Math.round(1000 * heardMs) });
     } else if (type === "reply_start") {
       this.#speaker.begin(message.position);
+      this.#isHushed = utterance === this.#hushedUtterance;
       this.#open.set("reply_end", { type: "reply_end", reply, interrupted: true });
     } else if (type === "reply_end" && message.interrupted) this.#speaker.stop();
     else if (type === "vocabulary_ready") this.#memory.noteAnswer(message.id, true);
@@ -204,6 +210,7 @@ export class HoloVoice {
 
   #obey(command) {
     const { utterance, text, frame, received_us } = command;
+    this.#lastUtterance = utterance;
     const ageMs = command.start_us === command.end_us ? 0 : (nowUs() - command.end_us) / 1000; // typed, or spoken
     if (ageMs > this.#options.maxAgeMs) {
       const detail = `it came ${(ageMs / 1000).toFixed(1)} s after it was said`;

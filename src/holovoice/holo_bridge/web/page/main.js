@@ -15,12 +15,15 @@ const STATES = { connecting: "Connecting", connected: "Connected", lost: "Reconn
 const $ = (id) => document.getElementById(id);
 const token = new URLSearchParams(location.hash.slice(1)).get("token") ?? undefined;
 history.replaceState(null, "", location.pathname);
+addEventListener("hashchange", () => location.reload());
 
 export const voice = new HoloVoice({ token, label: "browser", timings: true });
 export const world = new World();
 const answers = new Answers($("log"));
 const stage = new Stage($("canvas"), $("labels"), world, voice, () =>
-  voice.status.state === "connected" ? [$("heard").textContent, $("outcome").textContent] : ["Not connected", "Is the server running?"],
+  voice.status.state === "connected"
+    ? [$("heard").textContent, $("notice").textContent || $("outcome").textContent]
+    : ["Not connected", "Is the server running?"],
 );
 let [samples, hasMicrophone, isSampling, silentLevels, amiss] = [SAMPLES, false, false, 0, null];
 
@@ -62,7 +65,9 @@ voice.on("status", (status) => {
   Object.assign($("status"), { textContent: STATES[status.state] }).dataset.state = status.state;
   [$("connection-advice").textContent, $("connection-notice").hidden] = [advice, !advice];
   $("pairing").hidden = !["unauthorized", "rate_limited"].includes(status.code);
-  if (status.state === "connected") voice.help();
+  if (status.state !== "connected") return;
+  notify("");
+  voice.help();
 });
 
 voice.on("welcome", ({ state }) => {
@@ -72,7 +77,8 @@ voice.on("welcome", ({ state }) => {
 
 voice.on("vocabulary_ready", () => voice.help());
 
-voice.on("help", ({ commands }) => {
+voice.on("help", ({ commands, utterance }) => {
+  if (utterance) caption("command", "“What can I say?”", "");
   const examples = commands.slice(0, SHOWN_EXAMPLES).map(({ example }) => example);
   const buttons = examples.map((example) =>
     Object.assign(element("button", "", example), { title: "Speak this", disabled: example.includes("{"), onclick: () => speak(example) }),
@@ -94,6 +100,7 @@ voice.on("level", ({ peak_db }) => {
 voice.on("command", (command) => {
   const meaning = [command.intent, ...Object.values(command.slots), command.slots.object ? null : command.target];
   const note = meaning.filter((each) => each != null).join(" · ");
+  notify("");
   amiss = world.obey(command, stage.eye);
   if (amiss && !amiss.startsWith("Heard as")) voice.hush(); // its reply would claim success
   caption(amiss ? "rejected" : "command", `“${command.text}”`, amiss ?? note);
@@ -112,6 +119,7 @@ voice.on("timing", (timing) => answers.time(timing));
 voice.on("error", ({ message }) => notify(`The server says: ${message}.`));
 voice.on("microphone_lost", () => setMicrophone(false).then(() => notify("The microphone is gone. Plug it in, and press “Use microphone”.")));
 
+$("notice").onclick = () => notify("");
 $("microphone").onclick = () => setMicrophone(!hasMicrophone);
 $("sample").onclick = () => samples.length && (speak(samples[0]), (samples = [...samples.slice(1), samples[0]]));
 $("pairing").onsubmit = (event) => (event.preventDefault(), voice.pair($("code").value));

@@ -19,6 +19,8 @@ const COLORS = {
 const fresh = () =>
   Object.fromEntries(MODELS.map(({ id, position, turn, color }) => [id, { position, turn, color, size: 1, shown: true }]));
 
+const aboveTable = ([x, y, z]) => [x, Math.max(y, TABLE_Y + RADIUS / 2), z];
+
 const ACTIONS = {
   Select: (thing) => ({ ...thing, held: true }),
   Place: (thing, slots, place) => ({ ...thing, held: false, position: place ?? thing.position }),
@@ -32,7 +34,7 @@ const ACTIONS = {
     const [x, , z] = subtract(thing.position, eye);
     const [away, right, up] = [unit([x, 0, z]), unit([-z, 0, x]), [0, 1, 0]];
     const way = { away, right, up, closer: scale(away, -1), left: scale(right, -1), down: scale(up, -1) }[direction];
-    return Array.isArray(way) && { ...thing, position: add(thing.position, scale(way, centimeters / 100)) };
+    return Array.isArray(way) && { ...thing, position: aboveTable(add(thing.position, scale(way, centimeters / 100))) };
   },
 };
 
@@ -50,7 +52,7 @@ export class World {
     const id = slots.object ?? target ?? this.#last;
     if (!Object.hasOwn(this.things, id)) return "Point at a hologram while you speak, or say its name.";
     const point = pointers.findLast(({ word }) => /here$/i.test(word))?.point;
-    const place = point && [point[0], Math.max(point[1], TABLE_Y + RADIUS), point[2]];
+    const place = point && aboveTable(point);
     const changed = ACTIONS[intent](this.things[id], slots, place, eye);
     if (!changed) return intent === "Put" ? "Point at a place while you say “there”." : `The ${id} cannot do that.`;
     const released = Object.entries(this.things).map(([other, thing]) => [other, { ...thing, held: false }]);

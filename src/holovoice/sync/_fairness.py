@@ -1,0 +1,34 @@
+"""Who is owed the worker next. Each job falls due at some moment, and the earliest runs, so waiting ages it."""
+
+from dataclasses import dataclass
+
+# An owner may use this share of the worker, and this much more at once, before others overtake it.
+QUOTA_SHARE, QUOTA_BURST_NS = 0.2, 500_000_000
+MAX_DEBT_NS = 2_500_000_000
+PENALTY = 4  # of waiting, for each unit of time over the quota
+
+
+@dataclass(frozen=True)
+class Claim:
+    patience_s: float = 0  # from when it was asked for, or gave its latest part
+    owner: str = ""
+    # A chore's patience begins again with each slice, so that it never holds an answer up for more than one.
+    is_chore: bool = False
+    chore_patience_s: float | None = None  # for a job that is a chore until its first stage
+
+
+class Quotas:
+    def __init__(self) -> None:
+        self._clear_at_ns: dict[str, float] = {}  # when each owner's debt will have been repaid
+
+    def charge(self, owner: str, cost_ns: float, now_ns: int) -> None:
+        if owner not in self._clear_at_ns:
+            self._clear_at_ns = {each: at for each, at in self._clear_at_ns.items() if at > now_ns}
+        debt_ns = min(MAX_DEBT_NS, self._debt_ns(owner, now_ns) + cost_ns)
+        self._clear_at_ns[owner] = now_ns + debt_ns / QUOTA_SHARE
+
+    def penalty_ns(self, owner: str, now_ns: int) -> float:
+        return PENALTY * max(0, self._debt_ns(owner, now_ns) - QUOTA_BURST_NS)
+
+    def _debt_ns(self, owner: str, now_ns: int) -> float:
+        return max(0, self._clear_at_ns.get(owner, 0) - now_ns) * QUOTA_SHARE
