@@ -31,23 +31,25 @@ class Visit:
         """Twice, since a handler answers after the tick that releases its command."""
         return [e for _ in range(2) for e in self.driver.advance(self.session, self.pending, 0, self.now_s)]
 
-    def hear(self, audio: np.ndarray, gaze: Gaze | None = None, jitter_s: float = 0) -> list[Event]:
+    def hear(
+        self, audio: np.ndarray, gaze: Gaze | None = None, jitter_s: float = 0, packet: int = FRAME
+    ) -> list[Event]:
         """With jitter, frames arrive later than the audio of their time, by up to that much."""
         events, began_s = [], self.now_s
-        for first in range(0, len(audio), FRAME):
+        for first in range(0, len(audio), packet):
             if gaze:
                 aimed = Aimed(round(self.now_s * 1e6), gaze(self.now_s - began_s))
                 self._frames.append((self.now_s + self._rng.uniform(0, jitter_s), aimed))
             while self._frames and self._frames[0][0] <= self.now_s:
                 self.session.aim(self._frames.pop(0)[1])
-            samples = audio[first : first + FRAME, None].astype(np.float32)
+            samples = audio[first : first + packet, None].astype(np.float32)
             self.session.hear(samples, self.index, round(self.now_s * 1e6))
             self.index += len(samples)
             events += self.driver.advance(self.session, self.pending, 0, self.now_s)
         return events
 
-    def wait(self, seconds: float, gaze: Gaze | None = None) -> list[Event]:
-        return self.hear(self._rng.normal(0, 1e-4, round(seconds * RATE)), gaze)
+    def wait(self, seconds: float, gaze: Gaze | None = None, packet: int = FRAME) -> list[Event]:
+        return self.hear(self._rng.normal(0, 1e-4, round(seconds * RATE)), gaze, packet=packet)
 
     def type(self, text: str) -> list[Event]:
         self.session.read(text)

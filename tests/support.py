@@ -139,6 +139,17 @@ def cli(*arguments, env=None, cwd=None):
     return subprocess.run(command_line(*arguments), capture_output=True, text=True, env=environment, cwd=cwd)
 
 
+def run_in_own_network(beside, name, setup="true", **environment):
+    """Run a file of tests in a new network namespace, which has loopback and whatever `setup` adds."""
+    isolated = ["unshare", "-rn", "sh", "-c", f'ip link set lo up && {setup} && exec "$@"', "sh"]
+    if subprocess.run([*isolated, "true"]).returncode:
+        pytest.skip("needs the right to make a network namespace")
+    tests = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", Path(beside).with_name(name)]
+    environment = {**os.environ, "HOLOVOICE_OWN_NETWORK": "1", **environment}
+    run = subprocess.run([*isolated, *tests], capture_output=True, text=True, env=environment)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
 @dataclass
 class Server:
     process: subprocess.Popen
@@ -190,8 +201,8 @@ def connected(address, **options):
 
 
 @contextmanager
-def headset(address, **fields):
-    with connected(address) as client:
+def headset(address, open_timeout=PATIENCE_S, **fields):
+    with connected(address, open_timeout=open_timeout) as client:
         client.send(**hello(**fields))
         assert client.until("welcome", "error")["type"] == "welcome"
         yield client

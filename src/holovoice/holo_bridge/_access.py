@@ -47,8 +47,11 @@ class Admission:
 
 
 class Gate:
-    def __init__(self, token: str | None, keyring: Keyring, *, pairs: bool = False) -> None:
-        self._token, self._keyring = token, keyring
+    def __init__(
+        self, token: str | None, keyring: Keyring, *, pairs: bool = False, trusts_loopback: bool = True
+    ) -> None:
+        """Behind a proxy, anyone may seem to come from loopback."""
+        self._token, self._keyring, self._trusts_loopback = token, keyring, trusts_loopback
         self.code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}" if pairs else None
         self._all_guesses, self._guesses = Allowance(*ALL_GUESSES), dict[str, Allowance]()
 
@@ -56,7 +59,7 @@ class Gate:
         """Any web page can reach loopback through its visitor's browser, so a foreign `Origin` is a stranger too."""
         if kept := self._kept(token):
             return Admission(kept)
-        if is_loopback(caller.peer) and all(_is_own_page(origin, caller.port) for origin in caller.origins):
+        if self._is_local(caller) and all(_is_own_page(origin, caller.port) for origin in caller.origins):
             return Admission()
         if token and self._guess(caller, now_s, self._token, token):
             return Admission()
@@ -66,20 +69,23 @@ class Gate:
             raise Refusal("unauthorized", "the code is wrong" if self.code else "to pair, start the server with --lan")
         if token:
             raise Refusal("unauthorized", "the token is wrong, or has been revoked")
-        who = "a page from another origin" if is_loopback(caller.peer) else "a client on another machine"
+        who = "a page from another origin" if self._is_local(caller) else "a client on another machine"
         has_tokens = self._token or self._keyring.tokens
         remedy = "put it in `hello`" if has_tokens else "start the server with --lan or --token"
         raise Refusal("unauthorized", f"{who} needs a token: {'pair with the code' if self.code else remedy}")
 
     def may_read(self, caller: Caller, now_s: float, token: str) -> bool:
         """A page that points its own name at loopback sends no `Origin`, but it does send that name as `Host`."""
-        if not caller.origins and is_loopback(caller.peer) and all(map(_names_loopback, caller.hosts)):
+        if not caller.origins and self._is_local(caller) and all(map(_names_loopback, caller.hosts)):
             return True
         return bool(token) and bool(self._kept(token) or self._guess(caller, now_s, self._token, token))
 
     def kept_tokens(self) -> dict[str, Token]:
         self._keyring.refresh()
         return {token.secret: token for token in self._keyring.tokens}
+
+    def _is_local(self, caller: Caller) -> bool:
+        return self._trusts_loopback and is_loopback(caller.peer)
 
     def _kept(self, offered: str | None) -> Token | None:
         """These are too long to guess, so no guesser can lock their holders out."""

@@ -1,6 +1,7 @@
 """The WebSocket server: where it listens, and for how long."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -41,6 +42,7 @@ _library_log.setLevel(logging.CRITICAL)
 def serve_forever(settings: Settings, vocabulary: Vocabulary, handlers: Handlers) -> None:
     async def run() -> None:
         async with _inviting(settings, vocabulary, handlers) as invitation:
+            gc.freeze()  # so that a collection has only what clients bring to look through
             with suppress(BrokenPipeError):  # a script may read only the address
                 print(invitation.text(), flush=True)
             await asyncio.Event().wait()

@@ -67,6 +67,11 @@ class Settings(msgspec.Struct, frozen=True):
         given = {key: _checked(key, value) for key, value in values.items() if value is not None}
         return msgspec.structs.replace(self, **given)
 
+    def with_texts(self, **values: object) -> "Settings":
+        """As `with_values`, where a number or a switch may be written as text."""
+        given = {key: _checked(key, value, is_strict=False) for key, value in values.items() if value is not None}
+        return msgspec.structs.replace(self, **given)
+
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 SETTING_NAMES = tuple(_TYPES)
@@ -79,7 +84,7 @@ def load_settings(file: str | os.PathLike[str] | None = None, **values: object) 
     return settings.with_values(**secrets).with_values(**values)
 
 
-def _checked(key: str, value: object) -> Any:
+def _checked(key: str, value: object, *, is_strict: bool = True) -> Any:
     if key not in _TYPES:
         close = difflib.get_close_matches(key, _TYPES, 2)
         close.sort(key=lambda name: sorted(name) != sorted(key))  # swapped letters are the likeliest slip
@@ -94,7 +99,7 @@ def _checked(key: str, value: object) -> Any:
     if key == "mode" and isinstance(value, str) and (value := value.lower().replace("-", "_")) not in get_args(Mode):
         raise HoloVoiceError(f"mode: it must be one of {', '.join(get_args(Mode))}, not {value!r}")
     try:
-        return msgspec.convert(value, _TYPES[key])
+        return msgspec.convert(value, _TYPES[key], strict=is_strict)
     except msgspec.ValidationError as error:
         raise HoloVoiceError(f"{key}: {error}".replace(" | null", "")) from None
 

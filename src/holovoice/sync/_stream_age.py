@@ -21,7 +21,8 @@ class StreamAge:
         if has_jumped or abs(lag - first) > STEADY_US:
             began, first, least = arrived_us, lag, lag
         self._run = began, first, min(least, lag)
-        if has_jumped:  # the client's clock, or its numbering
+        is_ahead = self._floor is not None and lag < self._floor - JUMP_US // 2
+        if has_jumped or is_ahead:  # its clock or numbering has jumped, or it now runs faster than real time
             self._floor = None
         elif arrived_us - began >= STEADY_FOR_US:
             self._floor = min(least, lag)

@@ -1,0 +1,131 @@
+"""Many headsets in one process, each speaking recordings to a server in real time."""
+
+import asyncio
+import json
+import math
+import struct
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+from _corpus import Clip
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import WebSocketException
+
+from holovoice._arrays import RATE, to_pcm
+
+FRAME_RATE = 60
+AUDIBLE = 328  # -40 dBFS
+JITTER_BUFFER_S = 0.02
+TONE = np.random.default_rng(0).normal(0, 1e-4, 20 * RATE)
+QUIET = to_pcm(TONE)
+
+
+@dataclass
+class Turn:
+    """Times are on `perf_counter`."""
+
+    clip: Clip
+    start: float
+    commands: list[tuple[str, dict]] = field(default_factory=list)
+    rejection: str = ""
+    was_noticed: bool = False
+    audible_at: float = math.inf
+    underruns: int = 0
+
+    @property
+    def is_right(self) -> bool:
+        return self.commands == self.clip.expected
+
+    @property
+    def reply_s(self) -> float:
+        return self.audible_at - self.start - self.clip.speech_end
+
+
+@dataclass
+class Headset:
+    """It uses only the oldest messages, so that any server of this protocol can be loaded."""
+
+    address: str
+    clips: list[Clip]
+    pause_s: float
+    seed: int
+    token: str | None = None
+    turns: list[Turn] = field(default_factory=list)
+    errors: Counter[str] = field(default_factory=Counter)
+
+    async def wear(self, seconds: float) -> None:
+        try:
+            async with connect(self.address, compression=None, proxy=None, close_timeout=1, ping_interval=None) as link:
+                audio = {"rate": RATE, "channels": 1, "format": "s16le"}
+                await link.send(json.dumps({"type": "hello", "protocol": 1, "audio": audio, "token": self.token}))
+                if (welcome := json.loads(await link.recv()))["type"] != "welcome":
+                    self.errors[welcome["code"]] += 1
+                    return
+                listener = asyncio.create_task(self._listen(link, welcome["reply_audio"]["rate"]))
+                with suppress(WebSocketException):
+                    await self._speak(link, seconds)
+                await link.close()
+                await listener
+        except (WebSocketException, OSError, TimeoutError) as error:
+            self.errors[type(error).__name__] += 1
+
+    async def _speak(self, link: ClientConnection, seconds: float) -> None:
+        rng, zero_s, sent, unsent = np.random.default_rng(self.seed), time.perf_counter(), 0, b""
+        next_s = rng.uniform(1, 2 + self.pause_s)
+        for frame in range(1, int(seconds * FRAME_RATE)):
+            await asyncio.sleep(zero_s + frame / FRAME_RATE - time.perf_counter())
+            if self.clips and next_s <= sent / RATE < seconds - 5:
+                audio = (clip := self.clips[rng.integers(len(self.clips))]).audio()
+                self.turns.append(Turn(clip, zero_s + sent / RATE))
+                unsent = to_pcm(audio + np.resize(TONE, len(audio)))
+                next_s += len(audio) / RATE + self.pause_s + rng.uniform(0.1, 0.6)
+            size, at = 2 * (frame * RATE // FRAME_RATE - sent), 2 * (sent % (len(TONE) - RATE))
+            pcm, unsent = (unsent[:size] + QUIET[at : at + size])[:size], unsent[size:]
+            await link.send(struct.pack("<qq", sent, round((zero_s + sent / RATE) * 1e6)) + pcm)
+            time_us = round((zero_s + frame / FRAME_RATE) * 1e6)
+            await link.send(f'{{"type":"frame","frame":{frame},"time_us":{time_us}}}')
+            sent += size // 2
+
+    def _turn_at(self, time_s: float) -> Turn | None:
+        return next((turn for turn in reversed(self.turns) if turn.start <= time_s), None)
+
+    async def _listen(self, link: ClientConnection, reply_rate: int) -> None:
+        answered, played_until, spoken = None, 0.0, {}
+        with suppress(WebSocketException):
+            async for message in link:
+                now = time.perf_counter()
+                if isinstance(message, bytes):
+                    samples, index = np.frombuffer(message, "<i2", offset=8), struct.unpack_from("<I", message, 4)[0]
+                    is_late = now > played_until + JITTER_BUFFER_S
+                    begins = now if is_late or not index else played_until
+                    played_until = begins + len(samples) / reply_rate
+                    if answered:
+                        answered.underruns += is_late and index > 0
+                        if len(loud := np.flatnonzero(np.abs(samples.astype(int)) > AUDIBLE)):
+                            answered.audible_at = min(answered.audible_at, begins + loud[0] / reply_rate)
+                elif (event := json.loads(message))["type"] == "speech" and (turn := self._turn_at(now)):
+                    spoken.setdefault(event["utterance"], turn).was_noticed = True
+                elif event["type"] == "command" and (answered := self._turn_at(min(now, event["end_us"] / 1e6))):
+                    answered.commands.append((event["intent"], event["slots"]))
+                elif event["type"] == "rejected" and (turn := spoken.get(event["utterance"]) or self._turn_at(now)):
+                    turn.rejection = event["reason"]
+                elif event["type"] == "error":
+                    self.errors[event["code"]] += 1
+                    for turn in self.turns[-2:]:
+                        turn.rejection = turn.rejection or event["code"]
+
+
+def account(headsets: list[Headset], since: float = 0) -> str:
+    turns = [turn for each in headsets for turn in each.turns if turn.start >= since]
+    right, unanswered = [each for each in turns if each.is_right], [each for each in turns if not each.commands]
+    replies = [min(each.reply_s, 10) for each in right] or [math.nan]
+    p50, p95 = 1000 * np.percentile(replies, [50, 95])
+    fates = Counter(each.rejection or ("LOST" if each.was_noticed else "not heard as speech") for each in unanswered)
+    return (
+        f"{len(turns)} turns, {100 * len(right) / max(1, len(turns)):.1f}% right; reply p50 {p50:.0f} ms, p95 "
+        f"{p95:.0f} ms, {sum(each > 0.8 for each in replies)} over 800 ms; {sum(each.underruns for each in turns)} "
+        f"underruns; no command: {dict(fates)}; errors: {dict(sum((each.errors for each in headsets), Counter()))}"
+    )

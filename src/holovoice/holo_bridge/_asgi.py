@@ -1,0 +1,96 @@
+"""The bridge as an ASGI application, for a host that brings its own HTTP server."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, MutableMapping
+from typing import Any
+
+from holovoice.holo_bridge._access import Caller
+from holovoice.holo_bridge._address import PATH
+from holovoice.holo_bridge._allowance import Allowance
+from holovoice.holo_bridge._channel import POLICY_VIOLATION, Arrival, Closed
+from holovoice.holo_bridge._door import Door
+from holovoice.holo_bridge._pages import Pages
+from holovoice.holo_bridge._protocol import LIMITS
+from holovoice.trace._events import now_us
+
+MAX_WAITING = 32
+
+Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+
+
+async def answer(door: Door, pages: Pages, scope: Message, receive: Receive, send: Send) -> None:
+    def header(name: bytes) -> list[str]:
+        return [value.decode("ascii", "surrogateescape") for each, value in scope["headers"] if each == name]
+
+    peer, (_, port) = (scope.get("client") or ("unknown",))[0], scope.get("server") or ("", 0)
+    caller = Caller(peer, port, header(b"origin"), header(b"host"), scope.get("scheme") in ("https", "wss"))
+    path = scope["path"].removeprefix(scope.get("root_path", "").rstrip("/")) or "/"
+    if scope["type"] == "http":
+        page = await pages.answer(caller, "/v1/" if path == PATH else path, "".join(header(b"authorization")))
+        assert page
+        headers = [(name.lower().encode(), value.encode()) for name, value in page.headers.items()]
+        await send({"type": "http.response.start", "status": int(page.status), "headers": headers})
+        await send({"type": "http.response.body", "body": page.body})
+    elif (await receive())["type"] == "websocket.connect":
+        if path != PATH:
+            await send({"type": "websocket.close", "code": POLICY_VIOLATION})
+            return
+        await send({"type": "websocket.accept"})
+        channel = _Channel(caller, send)
+        reader = asyncio.create_task(channel.read(receive))
+        try:
+            await door.admit(channel)
+            await channel.finish(1000)
+        finally:
+            reader.cancel()
+
+
+class _Channel:
+    round_trip_us = 0  # the host answers pings, and sends its own
+
+    def __init__(self, caller: Caller, send: Send) -> None:
+        self.caller, self._send = caller, send
+        self._waiting: asyncio.Queue[Arrival | None] = asyncio.Queue(MAX_WAITING)
+        self._is_open = True
+
+    async def read(self, receive: Receive) -> None:
+        allowance = Allowance(LIMITS.messages_per_second, LIMITS.messages_per_second)
+        try:
+            while (message := await receive())["type"] == "websocket.receive":
+                data = message["bytes"] if message.get("text") is None else message["text"]
+                await self._waiting.put(Arrival(data, now_us()))
+                if wait_s := allowance.spend(now_us() / 1e6, 1):
+                    await asyncio.sleep(wait_s)
+        finally:
+            self.abort()
+
+    async def take(self, most: int) -> list[Arrival]:
+        taken = [await self._waiting.get()] if self._is_open else []
+        taken += [self._waiting.get_nowait() for _ in range(min(most - 1, self._waiting.qsize()))]
+        if not self._is_open:
+            raise Closed
+        return [each for each in taken if each]
+
+    def rest(self, seconds: float) -> None:
+        """The host has read the socket already, so nothing would be saved."""
+
+    async def put(self, data: str | bytes) -> None:
+        if not self._is_open:
+            raise Closed
+        await self._send({"type": "websocket.send", "text" if isinstance(data, str) else "bytes": data})
+
+    async def probe(self) -> None:
+        if not self._is_open:
+            raise Closed
+
+    async def finish(self, code: int, reason: str = "") -> None:
+        if self._is_open:
+            self.abort()
+            await self._send({"type": "websocket.close", "code": code, "reason": reason})
+
+    def abort(self) -> None:
+        self._is_open = False
+        if not self._waiting.full():
+            self._waiting.put_nowait(None)

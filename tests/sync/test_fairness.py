@@ -1,0 +1,95 @@
+"""Who gets the worker, on a virtual clock."""
+
+import random
+
+import pytest
+
+from holovoice.runtime._desk import Desk, Priority
+from holovoice.sync._scheduler import Scheduler
+from holovoice.sync._stream_age import StreamAge
+from holovoice.trace._stages import Stage
+
+MS = 1_000_000
+
+
+class Room:
+    def __init__(self):
+        self.now, self.waits, self._jobs = 0, {}, {}
+        self.scheduler = Scheduler(lambda: self.now)
+
+    def ask(self, owner, ms, rank="normal", priority=Priority.RECOGNITION, compiling_ms=0):
+        def job():
+            for slices, stage in ((compiling_ms // 5, None), (0, Stage.ENCODER), (ms // 5, None)):
+                yield from [stage] if stage else ()
+                for _ in range(slices):
+                    self.now += 5 * MS
+                    yield
+
+        (desk := Desk(owner, rank)).submit(None, priority, print)
+        (order,) = desk.take_orders()
+        self._jobs[order.job] = owner, self.now + ms * MS
+        self.scheduler.add(order.job, job(), order.claim)
+
+    def has_asked(self, owner):
+        return any(each == owner for each, _ in self._jobs.values())
+
+    def run(self, ms):
+        until = self.now + ms * MS
+        while self.now < until:
+            if not len(self.scheduler):
+                self.now = until
+            elif output := self.scheduler.run_slice():
+                owner, soonest = self._jobs.pop(output.job)
+                self.waits.setdefault(owner, []).append((self.now - soonest) // MS)
+
+
+def test_classes_go_in_order_and_the_lowest_still_gets_its_turn():
+    room = Room()
+    for rank in ("low", "normal", "high", "critical"):
+        room.ask(rank, 50, rank)
+    room.run(1000)
+    assert room.waits == {"critical": [0], "high": [50], "normal": [100], "low": [150]}
+    room.ask("patient", 50, "low")
+    for number in range(200):  # each from another headset, and together all that the worker can do
+        room.ask(f"top {number}", 55, "critical")
+        room.run(50)
+    assert 6000 <= room.waits["patient"][0] < 7000
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(
+    "hogging",
+    [
+        {"ms": 400},
+        {"ms": 400, "rank": "critical"},
+        {"ms": 20_000, "priority": Priority.COMPILATION, "rank": "critical"},
+        {"ms": 5, "compiling_ms": 20_000},
+        {"ms": 300, "priority": Priority.REPLY},
+    ],
+)
+def test_a_headset_that_never_stops_costs_another_one_slice(seed, hogging):
+    rng, room = random.Random(seed), Room()
+    for turn in range(600):
+        if not room.has_asked("hog"):
+            room.ask("hog", **hogging)
+        if turn > 50 and turn % 20 == 0:
+            room.ask("other", 60)
+        room.run(rng.randrange(20, 100))
+    assert len(room.waits["other"]) > 20 and max(room.waits["other"]) <= 5
+    assert room.waits["hog"]
+
+
+def stream(age, seconds, *, position_s, captured_s, arrived_s, speed=1):
+    for step in range(1, round(seconds * 50) + 1):
+        times = position_s + step / 50, captured_s + step / 50, arrived_s + step / 50 / speed
+        age.note(*(round(each * 1e6) for each in times))
+    return None if (now_us := age.now_us(round(times[2] * 1e6))) is None else round(now_us / 1e6 - times[1], 1)
+
+
+def test_audio_is_old_behind_a_stall_but_not_after_a_pause_a_clocks_jump_or_from_a_file():
+    assert stream(StreamAge(), 60, position_s=0, captured_s=0, arrived_s=100, speed=20) is None
+    stream(age := StreamAge(), 2, position_s=0, captured_s=0, arrived_s=100)
+    assert stream(age, 30, position_s=2, captured_s=2, arrived_s=102, speed=100) is None
+    for captured_s, speed, expected in ((2, 50, 4.0), (2, 1, 0), (3600, 1, 0), (-3600, 1, 0), (7, 1, 0)):
+        assert stream(age := StreamAge(), 2, position_s=0, captured_s=0, arrived_s=100) == 0
+        assert stream(age, 1, position_s=2, captured_s=captured_s, arrived_s=107, speed=speed) == expected
