@@ -6,6 +6,7 @@ Every case runs in a process of its own, under a cap on memory and time.
 import argparse
 import json
 import resource
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -16,12 +17,12 @@ from pathlib import Path
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._names import Names
 from holovoice.commands._repertoire import Repertoire
-from holovoice.commands._vocabulary import Source, Vocabulary
+from holovoice.commands._vocabulary import MAX_FILE_BYTES, Source, Vocabulary
 from holovoice.holo_bridge._protocol import AudioFormat, Refusal, decode_audio, decode_json
 from holovoice.runtime._requests import ChangeScene, SceneObject
 from holovoice.runtime._scene import Scene
 
-MEMORY_CAP, TIME_CAP_S = 2 * 1024**3, 60
+MEMORY_CAP, TIME_CAP_S = 2 * 1024**3, 20
 
 
 def word(number: int) -> str:
@@ -29,7 +30,16 @@ def word(number: int) -> str:
 
 
 def compiling(text: str) -> Callable[[], object]:
-    return lambda: Repertoire.of(Vocabulary(Source(Path("case"), text)))
+    if len(text) <= MAX_FILE_BYTES:
+        return lambda: Repertoire.of(Vocabulary(Source(Path("case"), text)))
+    (file := tempfile.NamedTemporaryFile("w")).write(text)  # noqa: SIM115
+    file.flush()
+    return lambda: Repertoire.of(Vocabulary.load(Path(file.name)))
+
+
+def srgs(count: int) -> str:
+    items = "".join(f"<item>{word(i)}</item>" for i in range(count))
+    return f"<grammar><rule id='a'><one-of>{items}</one-of></rule></grammar>"
 
 
 def yaml(sentences: list[str], **rest: object) -> str:
@@ -58,20 +68,17 @@ def free_text(words: int) -> Callable[[], object]:
 
 # Its usual size, a size past its limit, and what makes the work.
 CASES: dict[str, tuple[int, int, Callable[[int], Callable[[], object]]]] = {
-    "keywords": (500, 2_000_000, lambda n: compiling("\n".join(map(word, range(n))))),
+    "keywords": (500, 400_000, lambda n: compiling("\n".join(map(word, range(n))))),
     "sentences": (200, 300_000, lambda n: compiling(yaml([f"[please] (open|shut) {word(i)}" for i in range(n)]))),
     "list values": (
         1000,
-        2_000_000,
+        400_000,
         lambda n: compiling(yaml(["{v}"], lists={"v": {"values": [*map(word, range(n))]}})),
     ),
-    "SRGS items": (
-        300,
-        1_000_000,
-        lambda n: compiling(
-            f"<grammar><rule id='a'><one-of>{''.join(f'<item>{word(i)}</item>' for i in range(n))}</one-of></rule></grammar>"
-        ),
-    ),
+    "SRGS items": (300, 200_000, lambda n: compiling(srgs(n))),
+    "permutations": (5, 5000, lambda n: compiling(yaml([f"({word(i)};b;c;d;e;f;g;h)" for i in range(n)]))),
+    "ranges": (10, 1000, lambda n: compiling(yaml([f"go {{{i}..{i + 360}:n}}" for i in range(n)]))),
+    "a range's stride": (0, 997, lambda n: compiling(yaml([f"go {{1..999999999,{n}:n}}"]))),
     "nested brackets": (2, 9000, lambda n: compiling(yaml(["(" * n + "a|b" + ")" * n]))),
     "nested YAML": (0, 100_000, lambda n: compiling("intents: " + "[" * n)),
     "rules that double": (1, 60, lambda n: compiling(doubling(n))),

@@ -28,6 +28,7 @@ from holovoice.sync._slicing import may_pause
 MAX_DEPTH = 100  # of groups, through every rule and list that a sentence uses
 MAX_PERMUTED = 8
 MAX_REFERENCES = 20_000  # in one sentence with its rules written out, which bounds the threads of a walk
+MAX_MULTIPLIED = 100_000  # places that permutations, repeats and ranges add: each makes many from little text
 FREE_TEXT_COST = 10  # more than a sentence of fixed words ever has to tolerate
 
 Slots = dict[str, list[Values]]
@@ -69,7 +70,7 @@ class _Compiler:
         self._phrases, self._ranges = Phrases(definition), Ranges(definition.language)
         self._parts: dict[object, _Part] = {}
         self._return = Node(is_end=True)
-        self._has_scene = False
+        self._has_scene, self._multiplied = False, 0
 
     def run(self) -> Network:
         entry, slots = self._phrases.edge(), []
@@ -127,6 +128,7 @@ class _Compiler:
         """One node for each set of items already said, rather than one path for each order."""
         if len(items) > MAX_PERMUTED:
             raise Mistake(place.line, f"a permutation has more than the limit of {MAX_PERMUTED} parts")
+        self._multiply(len(items) * 2 ** (len(items) - 1), place)
         said = [node, *(Node() for _ in range(2 ** len(items) - 1))]
         for i, item in enumerate(items):
             part = _Part()
@@ -137,6 +139,7 @@ class _Compiler:
         return said[-1]
 
     def _repeat(self, node: Node, repeat: Repeat, place: _Place) -> Node:
+        self._multiply(repeat.most or repeat.least, place)
         part, after = _Part(), Node()
         self._add(part.entry, repeat.item, replace(place, part=part)).link(self._return)
         for count in range(max(repeat.least, 1) + 1 if repeat.most is None else repeat.most):
@@ -147,6 +150,12 @@ class _Compiler:
         if repeat.most is None:
             self._phrases.read(node.link(), " ", in_list=place.in_list).link(start)
         return node.link(after)
+
+    def _multiply(self, places: int, place: _Place) -> None:
+        may_pause()
+        self._multiplied += places
+        if self._multiplied > MAX_MULTIPLIED:
+            raise Mistake(place.line, f"permutations, repeats and ranges pass the limit of {MAX_MULTIPLIED:,} places")
 
     def _free_text(self, node: Node) -> Node:
         border = 0 if self._definition.language in UNSPACED else APART
@@ -187,7 +196,7 @@ class _Compiler:
             raise Mistake(place.line, f"{{{name}}} must count upwards, to at most nine digits")
         else:
             if source not in self._parts:
-                self._parts[source] = _Part(self._ranges.network(source))
+                self._parts[source] = _Part(self._ranges.network(source, lambda: self._multiply(1, place)))
             part = self._parts[source]
         return self._call(node, part, place).link(effect=("slot", reference.slot_name))
 

@@ -1,6 +1,6 @@
 """A range of numbers as a network, in digits and in words. It grows with the digits, not with the range."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from holovoice.commands._definition import NumberRange
 from holovoice.commands._network import Node
@@ -24,9 +24,11 @@ class Ranges:
     def __init__(self, language: str) -> None:
         self._language = language
         self._end = Node(is_end=True)
+        self._note_place: Callable[[], None] = lambda: None
         self._built: dict[tuple[range, int, str], Node] = {}
 
-    def network(self, numbers: NumberRange) -> Node:
+    def network(self, numbers: NumberRange, note_place: Callable[[], None]) -> Node:
+        self._note_place = note_place
         entry, signed, values = Node(), Node(), numbers.values
         negative = values[: len(range(values.start, min(0, values.stop), values.step))]
         positive = values[len(negative) :]
@@ -71,6 +73,7 @@ class Ranges:
             return self._built[values, scale, form]
         entry = self._built[values, scale, form] = Node()
         for count, rest in _groups(values, scale):
+            self._note_place()
             if count == 0 and scale > 1 and form != "padded":
                 entry.link(self._part(rest, scale // _GROUP, form))
                 continue
