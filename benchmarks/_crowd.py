@@ -55,6 +55,8 @@ class Headset:
     token: str | None = None
     turns: list[Turn] = field(default_factory=list)
     errors: Counter[str] = field(default_factory=Counter)
+    worst_lag_s: float = 0  # of this process itself, which counts against the server
+    retry_s: float | None = None  # once it has been turned away
 
     async def wear(self, seconds: float) -> None:
         try:
@@ -62,7 +64,7 @@ class Headset:
                 audio = {"rate": RATE, "channels": 1, "format": "s16le"}
                 await link.send(json.dumps({"type": "hello", "protocol": 1, "audio": audio, "token": self.token}))
                 if (welcome := json.loads(await link.recv()))["type"] != "welcome":
-                    self.errors[welcome["code"]] += 1
+                    self._note_error(welcome)
                     return
                 listener = asyncio.create_task(self._listen(link, welcome["reply_audio"]["rate"]))
                 with suppress(WebSocketException):
@@ -77,6 +79,7 @@ class Headset:
         next_s = rng.uniform(1, 2 + self.pause_s)
         for frame in range(1, int(seconds * FRAME_RATE)):
             await asyncio.sleep(zero_s + frame / FRAME_RATE - time.perf_counter())
+            self.worst_lag_s = max(self.worst_lag_s, time.perf_counter() - zero_s - frame / FRAME_RATE)
             if self.clips and next_s <= sent / RATE < seconds - 5:
                 audio = (clip := self.clips[rng.integers(len(self.clips))]).audio()
                 self.turns.append(Turn(clip, zero_s + sent / RATE))
@@ -88,6 +91,10 @@ class Headset:
             time_us = round((zero_s + frame / FRAME_RATE) * 1e6)
             await link.send(f'{{"type":"frame","frame":{frame},"time_us":{time_us}}}')
             sent += size // 2
+
+    def _note_error(self, error: dict) -> None:
+        self.errors[error["code"]] += 1
+        self.retry_s = error.get("retry_after_ms", 0) / 1000 or None
 
     def _turn_at(self, time_s: float) -> Turn | None:
         return next((turn for turn in reversed(self.turns) if turn.start <= time_s), None)
@@ -113,7 +120,7 @@ class Headset:
                 elif event["type"] == "rejected" and (turn := spoken.get(event["utterance"]) or self._turn_at(now)):
                     turn.rejection = event["reason"]
                 elif event["type"] == "error":
-                    self.errors[event["code"]] += 1
+                    self._note_error(event)
                     for turn in self.turns[-2:]:
                         turn.rejection = turn.rejection or event["code"]
 
@@ -128,4 +135,5 @@ def account(headsets: list[Headset], since: float = 0) -> str:
         f"{len(turns)} turns, {100 * len(right) / max(1, len(turns)):.1f}% right; reply p50 {p50:.0f} ms, p95 "
         f"{p95:.0f} ms, {sum(each > 0.8 for each in replies)} over 800 ms; {sum(each.underruns for each in turns)} "
         f"underruns; no command: {dict(fates)}; errors: {dict(sum((each.errors for each in headsets), Counter()))}"
+        f"; sent up to {1000 * max(each.worst_lag_s for each in headsets):.0f} ms late"
     )

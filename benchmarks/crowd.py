@@ -66,13 +66,15 @@ async def run(address: str, args: argparse.Namespace, processes: list[psutil.Pro
             headset = Headset(address, script, args.pause, next(seeds), token if rank == "critical" else None)
             classes[rank].append(headset)
             await headset.wear(min(left_s, random.uniform(20, 90)) if args.churn else left_s)
-            if not args.churn:
+            if headset.retry_s:
+                await asyncio.sleep(min(headset.retry_s, ends_s - time.perf_counter()))
+            elif not args.churn:
                 return
 
     ranks = ["critical"] * args.critical + ["normal"] * (args.headsets - args.critical)
     wearing, steps = asyncio.gather(*map(place, ranks)), []
     await asyncio.sleep(5)
-    usage(processes)
+    usage([*processes, own := psutil.Process()])
     since = time.perf_counter()
     while time.perf_counter() < ends_s - 6:
         await asyncio.sleep(1)
@@ -82,8 +84,14 @@ async def run(address: str, args: argparse.Namespace, processes: list[psutil.Pro
         if args.churn and time.perf_counter() > since + REPORT_EVERY_S:
             print(account(classes["normal"], since).partition("; no command")[0], "|", usage(processes), flush=True)
             since = time.perf_counter()
-    print(usage(processes), *[f"\noverload steps, each second: {''.join(steps)}"] * bool(steps))
+    print(
+        usage(processes),
+        f"(this process: {own.cpu_percent():.0f}%)",
+        *[f"\noverload steps, each second: {''.join(steps)}"] * bool(steps),
+    )
     await wearing
+    if args.dump:
+        args.dump.write_bytes(Address.parse(address).fetch("/trace"))
     for rank, headsets in classes.items():
         if headsets:
             print(f"{rank}: {account(headsets)}", flush=True)
@@ -100,6 +108,7 @@ def main() -> None:
     parser.add_argument("--idle", action="store_true", help="nobody speaks")
     parser.add_argument("--churn", action="store_true", help="each headset leaves within 90 s, and another comes")
     parser.add_argument("--nuisance", choices=NUISANCES, help="add one that does this without pause")
+    parser.add_argument("--dump", type=Path, metavar="FILE", help="save the server's trace at the end")
     parser.add_argument("--baseline", metavar="COMMAND", help="load this other server instead")
     args = parser.parse_args()
     if args.baseline:
@@ -112,6 +121,8 @@ def main() -> None:
         processes, talk = psutil.Process().children(recursive=True), args.labels.with_name("talk.jsonl")
         if args.nuisance:
             (nuisance := Process(target=be_a_nuisance, args=(address, args.nuisance, clips(talk)[0]))).start()
+        with suppress(OSError):  # real headsets do not wait for the server's cores
+            os.nice(-15)
         try:
             asyncio.run(run(address, args, processes))
         finally:

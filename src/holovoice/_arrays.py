@@ -13,6 +13,17 @@ def samples_in(milliseconds: float) -> int:
     return round(milliseconds * RATE / 1000)
 
 
+def centred(rows: Floats) -> Floats:
+    result: Floats = rows - np.add.reduce(rows, axis=-1, keepdims=True) / rows.shape[-1]
+    return result
+
+
+def variances(rows: Floats) -> Floats:
+    """As `var` over the last axis, which on a packet's few samples takes several times as long."""
+    result: Floats = np.vecdot(rows := centred(rows), rows) / rows.shape[-1]
+    return result
+
+
 def to_pcm(samples: Floats) -> bytes:
     return (np.clip(samples, -1, 1) * 32767).round().astype("<i2").tobytes()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from holovoice._arrays import RATE, Floats, samples_in
+from holovoice._arrays import RATE, Floats, samples_in, variances
 from holovoice.audio._echo_path import BINS, FRAME, RADIANS, STEP, EchoPath
 from holovoice.audio._playback import Playback
 from holovoice.audio._ring import RingBuffer
@@ -97,8 +97,8 @@ class EchoCanceller:
         if not any(map(self._is_sought, self._playbacks)) or seen < _SEARCHED:
             return
         channels = self.input.read(at := seen - _SEARCHED, seen)
-        heard, after = channels[:, channels.var(axis=0).argmax()], 0
-        levels = np.diff(heard, prepend=heard[0]).reshape(-1, FRAME).var(axis=1)
+        heard, after = channels[:, variances(channels.T).argmax() if self._channels > 1 else 0], 0
+        levels = variances((heard - np.concatenate([heard[:1], heard[:-1]])).reshape(-1, FRAME))
         if levels.max() <= _UNSTEADY * levels.min():
             return
         for each in self._playbacks:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holovoice._arrays import RATE, Floats
+from holovoice._arrays import RATE, Floats, variances
 from holovoice.audio._echo import EchoCanceller
 from holovoice.audio._format import check_format
 from holovoice.audio._health import Faults, Health, sound_channels
@@ -103,7 +103,7 @@ class FrontEnd:
         samples = self.ring.read(first, self._analysed + count * HOP)
         fresh = np.ascontiguousarray(samples[-count * HOP :].reshape(count, HOP, -1).transpose(0, 2, 1))
         hops = []
-        for powers in fresh.var(axis=2).tolist():
+        for powers in variances(fresh).tolist():
             end = self._analysed = self._analysed + HOP
             if end % VAD_WINDOW == 0:
                 self._judge(samples[end - first - VAD_WINDOW : end - first])
@@ -115,8 +115,8 @@ class FrontEnd:
 
     def _judge(self, window: Floats) -> None:
         probabilities = self._vad.probabilities(window)
-        has_speech = probabilities.max() >= SPEECH
         if len(probabilities) > 1:
+            has_speech = probabilities.max() >= SPEECH
             if has_speech or self._wearer:
                 spectra = window_spectra(window)
                 if has_speech:

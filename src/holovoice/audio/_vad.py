@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from holovoice._arrays import RATE, Floats
+from holovoice._arrays import RATE, Floats, centred
 from holovoice.models._runtime import Network
 
 VAD_WINDOW = 512
@@ -15,6 +15,7 @@ SPEECH = 0.3  # the probability that counts as speech: low, since recognition ha
 _CONTEXT = 64
 # Left to itself on steady noise, Silero's state drifts until it misses half of all short words.
 _IDLE_WINDOWS = 2 * RATE // VAD_WINDOW
+_STEADY_WINDOWS = RATE // VAD_WINDOW  # longer than any wait for the end of a command
 
 _RISE = 2.0  # of power, or of the power of the slope, which a hum does not mask
 _MEMORY = 0.95  # for each window
@@ -54,14 +55,14 @@ class Vad:
         self._state = _settled_state().repeat(channels, axis=1)
         self._context: Floats = np.zeros((channels, _CONTEXT), np.float32)
         self._envelope: Floats = np.zeros((channels, 1), np.float32)
-        self._idle = np.zeros(channels, np.int64)
+        self._idle = [0] * channels
         self._usual = [0.0] * 2 * channels
         self._steady = 0  # windows in a row
 
     @property
     def is_dozing(self) -> bool:
-        """A sound that has been steady for seconds, with no voice in it, is not worth the network's time."""
-        return self._steady > _IDLE_WINDOWS
+        """A sound that has been steady for a second, with no voice in it, is not worth the network's time."""
+        return self._steady > _STEADY_WINDOWS
 
     def note_echo(self, peak: float) -> None:
         """What is left of a cancelled echo must not be raised to the level of a voice."""
@@ -75,18 +76,18 @@ class Vad:
             self._context = window[-_CONTEXT:].T
             return np.zeros(len(self._idle), np.float32)
         if was_dozing:
-            self._state[:], self._idle[:], self._envelope[:] = _settled_state(), 0, 0
+            self._state[:], self._envelope[:], self._idle = _settled_state(), 0, [0] * len(self._idle)
         samples = np.concatenate([self._context, window.T], axis=1)
         self._context = samples[:, -_CONTEXT:]
-        samples = samples - samples.mean(axis=1, keepdims=True)
+        samples = centred(samples)
         peak = np.abs(samples).max(axis=1, keepdims=True, initial=_QUIETEST_PEAK)
         self._envelope = np.maximum(peak, self._envelope * _RELEASE)
         probabilities, self._state = _run(samples * (_TARGET_PEAK / self._envelope), self._state)
-        self._idle = np.where(probabilities[:, 0] < SPEECH, self._idle + 1, 0)
-        if (is_stale := self._idle == _IDLE_WINDOWS).any():
-            self._state[:, is_stale], self._idle[is_stale] = _settled_state(), 0
-        if probabilities.max() >= SPEECH:
-            self._steady = 0
+        for channel, chance in enumerate(probabilities[:, 0].tolist()):
+            self._idle[channel] = self._idle[channel] + 1 if chance < SPEECH else 0
+            self._steady = self._steady if chance < SPEECH else 0
+            if self._idle[channel] == _IDLE_WINDOWS:
+                self._state[:, channel], self._idle[channel] = _settled_state()[:, 0], 0
         return probabilities[:, 0]
 
     def _is_steady(self, window: Floats) -> bool:

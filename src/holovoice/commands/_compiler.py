@@ -28,7 +28,7 @@ from holovoice.sync._slicing import may_pause
 MAX_DEPTH = 100  # of groups, through every rule and list that a sentence uses
 MAX_PERMUTED = 8
 MAX_REFERENCES = 20_000  # in one sentence with its rules written out, which bounds the threads of a walk
-MAX_MULTIPLIED = 100_000  # places that permutations, repeats and ranges add: each makes many from little text
+MAX_MULTIPLIED = 200_000  # places that permutations, repeats and ranges add: each makes many from little text
 FREE_TEXT_COST = 10  # more than a sentence of fixed words ever has to tolerate
 
 Slots = dict[str, list[Values]]

@@ -53,6 +53,7 @@ class _Channel:
     def __init__(self, caller: Caller, send: Send) -> None:
         self.caller, self._send = caller, send
         self._waiting: asyncio.Queue[Arrival | None] = asyncio.Queue(MAX_WAITING)
+        self._next: Arrival | None = None
         self._is_open = True
 
     async def read(self, receive: Receive) -> None:
@@ -66,11 +67,16 @@ class _Channel:
         finally:
             self.abort()
 
-    async def take(self, most: int) -> list[Arrival]:
-        taken = [await self._waiting.get()] if self._is_open else []
-        taken += [self._waiting.get_nowait() for _ in range(min(most - 1, self._waiting.qsize()))]
+    async def ready(self) -> None:
+        if self._is_open and not self._next:
+            self._next = await self._waiting.get()
         if not self._is_open:
             raise Closed
+
+    async def take(self, most: int) -> list[Arrival]:
+        await self.ready()
+        taken = [self._next, *(self._waiting.get_nowait() for _ in range(min(most - 1, self._waiting.qsize())))]
+        self._next = None
         return [each for each in taken if each]
 
     def rest(self, seconds: float) -> None:

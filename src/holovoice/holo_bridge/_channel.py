@@ -23,6 +23,9 @@ class Channel(Protocol):
     @property
     def round_trip_us(self) -> int: ...
 
+    async def ready(self) -> None:
+        """Return once there is a message."""
+
     async def take(self, most: int) -> list[Arrival]:
         """The messages that are here, or else the next."""
 

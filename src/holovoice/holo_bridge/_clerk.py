@@ -39,15 +39,15 @@ class Clerk:
         self._clock_requests: dict[int, int] = {}  # when each was sent
         self._sample: Synthesis | None = None
         self._unheard: list[tuple[Audio, int]] = []  # each follows the one before
-        self._heard_s = 0.0  # in the latest batch
+        self.heard_s = 0.0  # in the latest batch
 
     @property
     def may_rest(self) -> bool:
-        return 0 < self._heard_s < REAL_TIME_S and self._live.session.is_listening_idly
+        return 0 < self.heard_s < REAL_TIME_S and self._live.session.is_listening_idly
 
     def handle(self, arrivals: list[Arrival], round_trip_us: int) -> Iterator[None]:
         """It yields after each piece of work. Audio that came together is heard as one, after the frames among it."""
-        self._heard_s = 0
+        self.heard_s = 0
         for data, arrived in arrivals:
             try:
                 if isinstance(data, bytes):
@@ -89,7 +89,7 @@ class Clerk:
         if unheard := self._unheard:
             self._unheard, (first, _), (_, arrived) = [], unheard[0], unheard[-1]
             samples = first.samples if len(unheard) == 1 else np.concatenate([each.samples for each, _ in unheard])
-            self._heard_s += len(samples) / self._hello.audio.rate
+            self.heard_s += len(samples) / self._hello.audio.rate
             yield from self._live.pieces(samples, first.index, first.time_us, arrived, round_trip_us)
 
     def _take(self, message: protocol.Message, arrived: int) -> None:

@@ -13,6 +13,7 @@ from holovoice.holo_bridge._channel import Arrival, Channel, Closed
 from holovoice.holo_bridge._clerk import Clerk
 from holovoice.holo_bridge._outbox import Outbox
 from holovoice.holo_bridge._protocol import LIMITS, Alive, AudioFormat, Hello, Welcome
+from holovoice.holo_bridge._turnstile import Turnstile
 from holovoice.runtime._engine import Engine
 from holovoice.runtime._events import Event
 from holovoice.runtime._hearing import Hearing
@@ -21,7 +22,7 @@ from holovoice.runtime._ranks import Rank
 
 QUIET_S = 15
 BATCH = 32
-LONGEST_BUSY_S = 0.0005
+LONGEST_BUSY_S, LONGEST_BUSY_IN_A_CROWD_S = 0.0005, 0.004  # before ticks and other clients get a turn
 # Of the event loop, for one of several clients. Five microphones under a reply take a fifth.
 LOOP_SHARE, LOOP_BURST_S = 0.3, 0.1
 # In a crowd, a client whose wearer is silent is read this often. Speech is noticed later, but no answer is.
@@ -31,8 +32,10 @@ log = logging.getLogger(__name__)
 
 
 class Connection:
-    def __init__(self, channel: Channel, hello: Hello, hearing: Hearing, engine: Engine, rank: Rank) -> None:
-        self.channel, self._hello, self._engine = channel, hello, engine
+    def __init__(
+        self, channel: Channel, hello: Hello, hearing: Hearing, engine: Engine, rank: Rank, turnstile: Turnstile
+    ) -> None:
+        self.channel, self._hello, self._engine, self._turnstile = channel, hello, engine, turnstile
         self._outbox = Outbox(channel, lambda event: self._clerk.note_sending(event))
         self._waiting_since: float | None = None  # for a message
         self._loop_time = Allowance(LOOP_SHARE, LOOP_BURST_S)
@@ -54,6 +57,10 @@ class Connection:
     def is_answering(self) -> bool:
         return self.live.is_answering or bool(self._outbox.unread_bytes)
 
+    @property
+    def is_streaming(self) -> bool:
+        return self._waiting_since is None or time.perf_counter() - self._waiting_since < 1
+
     async def run(self, new_token: str | None) -> None:
         session, reply_audio = self.live.session, AudioFormat(self._engine.shared.reply_rate, 1, "s16le")
         limits = replace(LIMITS, clients=self._engine.settings.max_clients)
@@ -66,8 +73,10 @@ class Connection:
             with closing(self.live), suppress(Closed):
                 while True:
                     self._waiting_since = time.perf_counter()
-                    arrivals, self._waiting_since = await self.channel.take(BATCH), None
-                    await self._read(arrivals)
+                    await self.channel.ready()
+                    self._waiting_since = None
+                    await self._wait_turn()
+                    await self._read(await self.channel.take(BATCH))
         finally:
             for task in tasks:
                 task.cancel()
@@ -75,17 +84,22 @@ class Connection:
 
     async def _read(self, arrivals: list[Arrival]) -> None:
         began_s = time.perf_counter()
+        longest_s = LONGEST_BUSY_IN_A_CROWD_S if self._engine.is_crowded else LONGEST_BUSY_S
         for _ in self._clerk.handle(arrivals, self.channel.round_trip_us):
-            if (now_s := time.perf_counter()) - began_s > LONGEST_BUSY_S or self.live.session.is_behind:
-                await asyncio.sleep(self._charge(now_s - began_s))  # or the ticks, and other clients, would starve
+            if (busy_s := time.perf_counter() - began_s) > longest_s or self.live.session.is_behind:
+                await asyncio.sleep(self._charge(busy_s))
                 await self.live.catch_up()
+                await self._wait_turn()
                 began_s = time.perf_counter()
-        if wait_s := self._charge(time.perf_counter() - began_s):
+        self._turnstile.note_heard(min(self._clerk.heard_s, 1))
+        if (wait_s := self._charge(time.perf_counter() - began_s)) or len(arrivals) == BATCH:
             await asyncio.sleep(wait_s)
-        if len(arrivals) == BATCH:
-            await asyncio.sleep(0)
         elif self._engine.is_crowded and self._clerk.may_rest:
             self.channel.rest(REST_S)
+
+    async def _wait_turn(self) -> None:
+        if self._engine.is_crowded:
+            await self._turnstile.enter(self.live.rank)
 
     def _charge(self, busy_s: float) -> float:
         return self._loop_time.spend(time.perf_counter(), busy_s) if self._engine.sessions > 1 else 0

@@ -5,6 +5,7 @@ import logging
 import math
 import random
 import time
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -17,6 +18,7 @@ from holovoice.holo_bridge._allowance import Allowance
 from holovoice.holo_bridge._channel import GOING_AWAY, INTERNAL_ERROR, POLICY_VIOLATION, Channel, Closed
 from holovoice.holo_bridge._connection import Connection
 from holovoice.holo_bridge._protocol import Hello, Refusal, decode_json, encode
+from holovoice.holo_bridge._turnstile import Turnstile
 from holovoice.runtime._attention import Listen
 from holovoice.runtime._engine import Engine
 from holovoice.runtime._events import Error
@@ -28,9 +30,9 @@ WATCH_S = 0.25
 FAREWELL_S = 2
 LAST_ANSWERS_S = 5
 RETRY_S = 5, 15  # spread, so that those who were turned away do not all come back at once
-# The loop is saturated when its timers have been this late for so many turns of the watch.
-SATURATED_LAG_S, SATURATED_TURNS, FEWEST_TO_SATURATE = 0.06, 4, 8
-CLOSED_AFTER_SATURATION_S = 10
+# Once the loop has been saturated for so many turns of the watch, clients go until it has room to catch up.
+SATURATED_TURNS, HEADROOM, FEWEST_KEPT = 2, 0.85, 8
+CAPACITY_KEPT_S = 10
 LOGGED_REFUSALS = 1, 20  # a second, and at once
 
 log = logging.getLogger(__name__)
@@ -40,11 +42,11 @@ class Door:
     engine: Engine
 
     def __init__(self, gate: Gate) -> None:
-        self._gate = gate
+        self._gate, self._turnstile = gate, Turnstile()
         self._inside: dict[Connection, Admission] = {}  # the newest last
         self._leaving: set[asyncio.Task[None]] = set()
         self._is_occupied, self._is_closing = asyncio.Event(), False
-        self._closed_until_s = 0.0
+        self._capacity, self._capacity_until_s = 0, 0.0
         self._log_lines = Allowance(*LOGGED_REFUSALS)
 
     @property
@@ -77,7 +79,8 @@ class Door:
             if new_token:
                 admission = Admission(new_token)
                 log.info("Paired with %r, at %s", new_token.name, caller.peer)
-            self._inside[connection := Connection(channel, hello, hearing, self.engine, admission.rank)] = admission
+            connection = Connection(channel, hello, hearing, self.engine, admission.rank, self._turnstile)
+            self._inside[connection] = admission
             self._is_occupied.set()
             try:
                 await connection.run(new_token.secret if new_token else None)
@@ -89,14 +92,15 @@ class Door:
 
     async def _watch(self) -> None:
         """Follow changes to the tokens, and shed clients whose audio alone is more than the loop can take."""
-        late_turns = 0
+        recent = deque[float](maxlen=SATURATED_TURNS)
         while await self._is_occupied.wait():
-            due_s = time.perf_counter() + WATCH_S
             await asyncio.sleep(WATCH_S)
-            late_turns = late_turns + 1 if time.perf_counter() - due_s > SATURATED_LAG_S else 0
-            if late_turns >= SATURATED_TURNS and self.clients >= FEWEST_TO_SATURATE:
-                self._closed_until_s = time.perf_counter() + CLOSED_AFTER_SATURATION_S
-                for _ in range(1 + self.clients // 32):
+            streams = self._turnstile.take_capacity()
+            recent.clear() if streams is None else recent.append(streams)
+            if len(recent) == SATURATED_TURNS:
+                self._capacity = max(FEWEST_KEPT, int(HEADROOM * max(recent)))
+                self._capacity_until_s = time.perf_counter() + CAPACITY_KEPT_S
+                for _ in range(sum(each.is_streaming for each in self._inside) - self._capacity):
                     self._displace("critical", _busy("overloaded", "the server cannot keep up with so many clients"))
             self._follow_tokens()
             if not self._inside:
@@ -120,7 +124,7 @@ class Door:
             raise Refusal("shutting_down", "the server is shutting down")
         if self.clients >= most:
             refusal = _busy("server_full", f"the server has its limit of {most} clients")
-        elif time.perf_counter() < self._closed_until_s and rank != "critical":
+        elif time.perf_counter() < self._capacity_until_s and self.clients >= self._capacity and rank != "critical":
             refusal = _busy("overloaded", "the server cannot keep up with more clients")
         else:
             return

@@ -51,12 +51,15 @@ class Socket(ServerConnection):
         """The least of late, since a pong may have waited to be read."""
         return round(1e6 * min(self._round_trips, default=0))
 
-    async def take(self, most: int) -> list[Arrival]:
+    async def ready(self) -> None:
         while not self._waiting:
             if self.state is not State.OPEN:
                 raise Closed
             self._news.clear()
             await self._news.wait()
+
+    async def take(self, most: int) -> list[Arrival]:
+        await self.ready()
         self.is_known = True
         taken = [self._waiting.popleft() for _ in range(min(most, len(self._waiting)))]
         self._waiting_bytes -= sum(len(each.data) for each in taken)

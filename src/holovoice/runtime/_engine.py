@@ -133,15 +133,19 @@ class Engine:
             self.worker.send(grant)
 
     def join(self) -> None:
-        self.sessions += 1
+        self._count(1)
         self._has_company.set()
 
     def leave(self, session: object) -> None:
-        self.sessions -= 1
+        self._count(-1)
         if session in self._pacers:
             self._pacers.remove(session)
             if not self._pacers:
                 self.worker.send(Grant(None))
+
+    def _count(self, change: int) -> None:
+        self.sessions += change
+        self.tracing.timeline.is_crowded = self.is_crowded
 
     def _note_slice(self, ran: Slice) -> None:
         self.tracing.note_slice(ran)

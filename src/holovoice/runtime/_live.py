@@ -127,7 +127,8 @@ class LiveSession:
     def step(self, packet: Packet | None = None, output_of: int = 0) -> Iterator[Session]:
         """Surround a call into the session, so that it is traced and its jobs are started."""
         self.tracer.begin_step(packet, output_of)
-        self.session.desk.rank, self.tracer.load_step = self.rank, self._engine.load.step
+        self.session.desk.rank = self.tracer.rank = self.rank
+        self.tracer.load_step = self._engine.load.step
         self.session.shed(self._engine.load.shedding(self.rank))
         self.session.restraint.stale_before_us = self._age.now_us(now_us() - round(self._engine.settings.max_age * 1e6))
         yield self.session

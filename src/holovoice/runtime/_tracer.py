@@ -8,6 +8,7 @@ from weakref import WeakSet
 
 from holovoice.runtime._events import Command, Event, Rejected, ReplyAudio, ReplyEnd, ReplyStart, Speech
 from holovoice.runtime._observer import Observer
+from holovoice.runtime._ranks import USUAL
 from holovoice.sync._client_clock import ClientClock
 from holovoice.sync._scheduler import Slice
 from holovoice.trace import _events as trace
@@ -70,7 +71,7 @@ class Tracer(Observer):
         self._marker, self._markers = "", deque[str](maxlen=MAX_MARKERS)
         self._inference_us = self._timeline.inference_us
         self._reported: set[Stage] = set()  # the kinds of report that this client sends
-        self.load_step = 0
+        self.load_step, self.rank = 0, USUAL
         self.on_summary: Callable[[Summary], None] | None = None
         tracing.tracers.add(self)
         for event in self._drawing.opening(f"{label} ({session})" if label else f"Session {session}"):
@@ -233,7 +234,7 @@ class Tracer(Observer):
 
     def _decide(self, turn: Turn, moment: Moment) -> None:
         summary, now = turn.summary, self._now()
-        summary.overload_step = int(self.load_step)
+        summary.overload_step, summary.priority = int(self.load_step), self.rank
         turn.decided, summary.utc = moment, trace.utc_of(summary.speech_end_us, now)
         summary.marker, summary.markers = self._marker, list(self._markers)
         self._markers.clear()

@@ -16,7 +16,7 @@ from holovoice.trace._stages import Stage
 
 REMEMBERED_STEPS, REMEMBERED_WAITS = 4096, 256
 STALL_US = 5000  # a tick that was held up with something else runs within this of it
-BLAMED_STEPS = 128  # any more, and explaining an overload would add to it
+BLAMED_STEPS, BLAMED_IN_A_CROWD = 128, 8  # any more, and explaining an overload would add to it
 SWITCH_US = 300  # between two slices of a job, less than this is the scheduler's own work
 IDLE_US = 2000  # a server with this long to spare would have read a packet that was there
 
@@ -69,7 +69,7 @@ class Timeline:
         self.steps: deque[Step] = deque(maxlen=REMEMBERED_STEPS)
         self.budget_waits: deque[Span] = deque(maxlen=REMEMBERED_WAITS)
         self.jobs: WeakValueDictionary[int, Job] = WeakValueDictionary()  # their sessions keep them alive
-        self.inference_us = 0
+        self.inference_us, self.is_crowded = 0, False
 
     def chain(self, moment: Moment) -> Iterator[tuple[Moment, Job | None]]:
         """This moment and those that led to it, latest first, each with the job whose output it took."""
@@ -109,7 +109,7 @@ class Timeline:
         """A wait for the event loop belongs to whatever the loop was doing, for any session."""
         work, stalls = [], []
         earlier = dropwhile(lambda step: step.began >= wait.end + STALL_US, reversed(self.steps))
-        for step in islice(earlier, BLAMED_STEPS):
+        for step in islice(earlier, BLAMED_IN_A_CROWD if self.is_crowded else BLAMED_STEPS):
             if step.ended <= wait.start:
                 break
             if step.began < wait.end:

@@ -66,6 +66,7 @@ class Summary(msgspec.Struct, kw_only=True, omit_defaults=True):
     spent_ms: dict[str, Ms] = {}  # by stage, with what was hidden behind another
     tries: int = 0
     overload_step: int = 0
+    priority: str = "normal"
     discarded_ms: Ms = 0
     clock_error_ms: Ms | None = None
 

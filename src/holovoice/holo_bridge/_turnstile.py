@@ -1,0 +1,56 @@
+"""Share the event loop by class. It lets few readers through in each turn of the loop, which keeps the turns short."""
+
+import asyncio
+import heapq
+import math
+import time
+from itertools import count
+
+from holovoice.runtime._ranks import HEAD_START_S, Rank
+
+OPEN_S = 0.002  # of each turn of the loop, while nobody waits
+SATURATED_WAIT_S = 0.06
+HEAD_START_SHARE = 0.05  # of that for the worker
+
+
+class Turnstile:
+    def __init__(self) -> None:
+        self._waiting: list[tuple[float, int, asyncio.Future[None]]] = []
+        self._numbers = count()
+        self._opened_s: float | None = None  # in this turn of the loop
+        self._shortest_waits_s: dict[Rank, float] = {}
+        self._heard_s, self._since_s = 0.0, time.perf_counter()
+
+    async def enter(self, rank: Rank) -> None:
+        now_s, loop = time.perf_counter(), asyncio.get_running_loop()
+        if self._opened_s is None:
+            self._opened_s = now_s
+            loop.call_soon(self._turn)
+        if rank != "critical" and (self._waiting or now_s > self._opened_s + OPEN_S):
+            due_s = now_s + HEAD_START_SHARE * HEAD_START_S[rank]
+            heapq.heappush(self._waiting, (due_s, next(self._numbers), turn := loop.create_future()))
+            await turn
+        self._shortest_waits_s[rank] = min(self._shortest_waits_s.get(rank, math.inf), time.perf_counter() - now_s)
+
+    def note_heard(self, seconds: float) -> None:
+        self._heard_s += seconds
+
+    def take_capacity(self) -> float | None:
+        """If the loop has been saturated since the last call, the number of real-time streams that it got through.
+
+        A burst passes, but in saturation some class never gets in at once.
+        """
+        now_s = time.perf_counter()
+        is_saturated = max(self._shortest_waits_s.values(), default=0) > SATURATED_WAIT_S
+        streams = self._heard_s / (now_s - self._since_s)
+        self._shortest_waits_s, self._heard_s, self._since_s = {}, 0, now_s
+        return streams if is_saturated else None
+
+    def _turn(self) -> None:
+        if not self._waiting:
+            self._opened_s = None
+            return
+        if not (turn := heapq.heappop(self._waiting)[-1]).done():
+            turn.set_result(None)
+        self._opened_s = -math.inf
+        asyncio.get_running_loop().call_soon(self._turn)
