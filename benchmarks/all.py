@@ -1,4 +1,4 @@
-"""Reproduce every figure in docs/measurements.md. It takes about two hours, with nothing else running."""
+"""Reproduce every figure in docs/measurements.md. It takes about three hours, with nothing else running."""
 
 import argparse
 import shlex
@@ -6,6 +6,17 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+
+from crowd import NUISANCES
+
+CROWDS = (
+    *(f"--headsets {count} --idle --seconds 22" for count in (1, 33)),
+    *(f"--headsets {count}" for count in (32, 48, 56)),
+    "--headsets 96 --critical 16 --seconds 240",
+    "--headsets 8 --churn --seconds 1800",
+    "--headsets 6 --pause 1.5",
+    *(f"--headsets 6 --pause 1.5 --nuisance {kind}" for kind in NUISANCES),
+)
 
 
 def runs(args: argparse.Namespace) -> Iterator[list[str | Path]]:
@@ -40,6 +51,12 @@ def runs(args: argparse.Namespace) -> Iterator[list[str | Path]]:
     yield ["patience", args.corpus, args.vocabularies]
     for name in ("arrays", "wearer", "echo", "wake", "pointing"):
         yield [name, args.corpus, args.vocabularies]
+    for flags in CROWDS:
+        yield ["crowd", *words[:2], *flags.split()]
+    for headsets in ("2", "3", "4") if args.baseline else ():
+        yield ["crowd", *words[:2], "--headsets", headsets, "--baseline", args.baseline]
+    yield ["shift", *words[:2]]
+    yield ["limits"]
     for line in ("front_end", "names", "live", "idle", "renderer", "blame --turns 6", "clock", "tracing --rounds 36"):
         yield [*line.split()]
 

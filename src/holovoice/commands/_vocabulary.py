@@ -13,6 +13,7 @@ from holovoice.commands._formats import read_definition
 from holovoice.commands._responses import placeholders, replies
 from holovoice.commands._summary import summary
 from holovoice.commands._yaml import suggest
+from holovoice.sync._slicing import may_pause
 
 DEFAULT_VOCABULARY = Path(__file__).with_name("default.yaml")
 MAX_FILE_BYTES = 4 * 1024 * 1024
@@ -97,8 +98,10 @@ class Vocabulary:
     def _check_slots(self) -> None:
         known: dict[str, set[str]] = {}
         for block, slots in zip(self.definition.blocks, self.network.slots, strict=True):
+            may_pause()
             known.setdefault(block.intent, set()).update(block.slots, slots)
         for block in self.definition.blocks:
+            may_pause()
             wanted = [(name, block.response_line) for name in placeholders(block.response)]
             wanted += [(name, block.line) for name in (*block.asks, *placeholders(" ".join(block.speeches)))]
             for name, line in wanted:

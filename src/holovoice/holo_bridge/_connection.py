@@ -24,7 +24,8 @@ QUIET_S = 15
 BATCH = 32
 LONGEST_BUSY_S, LONGEST_BUSY_IN_A_CROWD_S = 0.0005, 0.004  # before ticks and other clients get a turn
 # Of the event loop, for one of several clients. Five microphones under a reply take a fifth.
-LOOP_SHARE, LOOP_BURST_S = 0.3, 0.1
+LOOP_SHARE, LOOP_BURST_S = 0.3, 2.0
+LONG_STEP_S, MOST_CHARGED_S = 0.01, 1.0  # one long step holds an answer up more than many short ones, and costs more
 # In a crowd, a client whose wearer is silent is read this often. Speech is noticed later, but no answer is.
 REST_S = 0.08
 
@@ -102,7 +103,8 @@ class Connection:
             await self._turnstile.enter(self.live.rank)
 
     def _charge(self, busy_s: float) -> float:
-        return self._loop_time.spend(time.perf_counter(), busy_s) if self._engine.sessions > 1 else 0
+        cost_s = min(MOST_CHARGED_S, busy_s * max(1, busy_s / LONG_STEP_S))
+        return self._loop_time.spend(time.perf_counter(), cost_s) if self._engine.sessions > 1 else 0
 
     async def _watch(self) -> None:
         """Drop a client that sends nothing and answers no ping. Any message is a sign of life."""

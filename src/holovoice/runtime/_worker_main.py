@@ -1,7 +1,5 @@
 """The worker process. It starts as a module, so a user's script needs no `__main__` guard."""
 
-import gc
-
 from holovoice.runtime._jobs import Models, Setup
 from holovoice.sync._priority import keep_pace, pin
 from holovoice.sync._worker_loop import serve_orders
@@ -16,7 +14,6 @@ def _open(setup: Setup) -> Models:
     models = Models(setup)
     if setup.pins:
         pin(setup.threads)
-    gc.freeze()  # so that a collection has only what clients bring to look through
     return models
 
 

@@ -1,9 +1,7 @@
 """The worker process's side: take orders from standard input, run slices, send back what they make."""
 
-import ctypes
 import os
 import pickle
-import platform
 import queue
 import threading
 import time
@@ -17,8 +15,8 @@ from holovoice._errors import HoloVoiceError
 from holovoice.sync._orders import LENGTH, READY, Cancel, Grant, Order, Submit, pack
 from holovoice.sync._priority import Background
 from holovoice.sync._scheduler import Job, Output, Scheduler, Slice
+from holovoice.sync._tidying import IDLE_S, Tidier
 
-TIDY_AFTER_S, TIDY_EVERY_S = 0.5, 5  # with nothing to do, and between jobs where there always is something
 ALIVE_EVERY_S = 1.0  # while it has jobs, so that a wait is not taken for a hang
 
 
@@ -65,15 +63,15 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
     slices: list[Slice] = []
     known = workshop.capabilities()
     tidy_at_s: float | None = 0
-    tidied_s = told_s = time.perf_counter()
+    tidier, told_s = Tidier(), time.perf_counter()
     background, has_budget = Background(), False
     scheduler = Scheduler(time.perf_counter_ns, slices.append, background)
     try:
         while True:
             if (idle_s := scheduler.idle_seconds()) is not None:
-                tidy_at_s = time.perf_counter() + TIDY_AFTER_S
+                tidy_at_s = time.perf_counter() + IDLE_S
             elif tidy_at_s is not None and (idle_s := tidy_at_s - time.perf_counter()) <= 0:
-                tidied_s = _return_freed_memory()
+                tidier.when_idle()
                 idle_s = tidy_at_s = None
             if len(scheduler) and time.perf_counter() > told_s + ALIVE_EVERY_S:
                 send(None, ())
@@ -86,8 +84,8 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
                     slices.clear()
                 if output and known != (known := workshop.capabilities()):
                     send(Output(READY, known), ())
-                if output and output.is_final and time.perf_counter() > tidied_s + TIDY_EVERY_S:
-                    tidied_s = _return_freed_memory()
+                if output and output.is_final:
+                    tidier.between_jobs()
                 continue
             match order:
                 case Submit():
@@ -102,13 +100,6 @@ def _run(workshop: Workshop, orders: BinaryIO, send: Callable[[Output | None, Se
             background.give_way(has_budget)
     finally:
         scheduler.close()
-
-
-def _return_freed_memory() -> float:
-    """glibc keeps 100 MB of it and more. Return the time."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
-    return time.perf_counter()
 
 
 def _receive(pipe: BinaryIO) -> Any:
