@@ -8,7 +8,8 @@ import time
 
 IDLE_S, TRIM_EVERY_S = 0.5, 5  # with nothing to do; and between jobs, where there always is something
 # A full collection takes as long as what clients have compiled is large, so it waits for garbage worth the pause.
-GROWTH_WHEN_IDLE, GROWTH_WHEN_BUSY = 1.5, 4
+GROWTH_WHEN_IDLE, GROWTH_WHEN_BUSY = 2, 4
+FEWEST_BLOCKS = 1_000_000  # to measure growth from: about 60 MB
 
 
 class Tidier:
@@ -25,7 +26,7 @@ class Tidier:
             self._tidy(GROWTH_WHEN_BUSY)
 
     def _tidy(self, growth: float) -> None:
-        if sys.getallocatedblocks() > growth * self._blocks:
+        if sys.getallocatedblocks() > growth * max(self._blocks, FEWEST_BLOCKS):
             gc.collect()
             self._blocks = sys.getallocatedblocks()
         self._blocks = min(self._blocks, sys.getallocatedblocks())
