@@ -31,7 +31,7 @@ FAREWELL_S = 2
 LAST_ANSWERS_S = 5
 RETRY_S = 5, 15  # spread, so that those who were turned away do not all come back at once
 # Once the loop has been saturated for so many turns of the watch, clients go until it has room to catch up.
-SATURATED_TURNS, HEADROOM, FEWEST_KEPT = 2, 0.85, 8
+SATURATED_TURNS, HEADROOM, FEWEST_KEPT = 4, 0.85, 8
 CAPACITY_KEPT_S = 10
 LOGGED_REFUSALS = 1, 20  # a second, and at once
 
