@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,11 +11,13 @@ from pathlib import Path
 import msgspec
 from support import PATIENCE_S, repertoire
 
-from holovoice.holo_bridge._protocol import Limits
+from holovoice.cli._grammar import make_parser
+from holovoice.holo_bridge._protocol import Limits, decode_json
 from holovoice.runtime._settings import SETTING_NAMES, load_settings
 from holovoice.trace._stages import MEANINGS, Stage, kind_of
 
 ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 
 
 def page(name):
@@ -23,6 +26,31 @@ def page(name):
 
 def block(text, language):
     return re.search(f"```{language}\n(.*?)```", text, re.DOTALL)[1]
+
+
+def blocks(language):
+    return [
+        each for path in PAGES for each in re.findall(f"```{language}\n(.*?)```", path.read_text("utf-8"), re.DOTALL)
+    ]
+
+
+def test_every_command_line_and_message_in_the_manual_is_accepted():
+    lines = re.findall(r"(?:^|/)holovoice (.*)", "\n".join(blocks("sh")), re.MULTILINE)
+    messages = [each for each in blocks("json") if each.startswith('{"type"')]
+    assert len(lines) > 10 and messages
+    for line in lines:
+        make_parser().parse_args(shlex.split(line, comments=True))
+    for message in messages:
+        decode_json(message)
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for path in PAGES:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
+            target = path.parent / file if file else path
+            assert target.exists(), (path, file)
+            headings = re.findall("^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], (path, file)
 
 
 def test_the_vocabulary_example_means_what_its_table_says():

@@ -1,8 +1,10 @@
 """The page, in Chromium, with a recording as its microphone."""
 
 import io
+import re
 from contextlib import contextmanager
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -107,3 +109,17 @@ def test_a_lost_connection_says_what_to_do():
     with running_server() as server, visiting(server) as page:
         server.process.kill()
         expect(page.locator("#connection-notice")).to_contain_text("reconnects by itself")
+
+
+def test_the_manuals_example_works_from_another_origin(shop, server, tmp_path):
+    example = re.search("```js\n(.*?)```", (Path(__file__).parents[2] / "docs/browser.md").read_text(), re.DOTALL)[1]
+    example = example.replace("http://127.0.0.1:8765/", page_url(server.address)).replace("...", "open-sesame")
+    soundfile.write(path := tmp_path / "said.wav", recording(1.5, "Open the hatch.", 1.0), RATE)
+    microphone = "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"
+    with chromium(*microphone, f"--use-file-for-fake-audio-capture={path}") as browser:
+        (page := browser.new_page()).goto(f"{page_url(shop.address)}healthz")
+        page.evaluate("document.body.innerHTML = '<button id=button>Listen</button>'")
+        page.add_script_tag(content=example, type="module")
+        page.wait_for_function("button.onclick")
+        with page.expect_console_message(lambda message: message.text == "open the hatch hatch"):
+            page.click("#button")

@@ -79,6 +79,30 @@ def test_a_headset_that_never_stops_costs_another_one_slice(seed, hogging):
     assert room.waits["hog"]
 
 
+def test_a_reply_that_has_begun_does_not_run_dry_behind_others_commands():
+    room, parts_at = Room(), []
+
+    def speak():
+        yield Stage.VOCODER
+        for _ in range(20):
+            room.now += 10 * MS
+            parts_at.append(room.now)
+            yield bytes(4800)  # a tenth of a second
+
+    (desk := Desk("speaker")).submit(None, Priority.REPLY, print)
+    room.scheduler.add(0, speak(), desk.take_orders()[0].claim)
+    while not parts_at:
+        room.scheduler.run_slice()
+    for number in range(30):
+        room.ask(f"other {number}", 70)
+        if number % 3 == 2:
+            until = room.now + 240 * MS
+            while room.now < until and len(room.scheduler):
+                room.scheduler.run_slice()
+    assert len(parts_at) == 20
+    assert all(at <= parts_at[0] + i * 100 * MS for i, at in enumerate(parts_at))
+
+
 def stream(age, seconds, *, position_s, captured_s, arrived_s, speed=1):
     for step in range(1, round(seconds * 50) + 1):
         times = position_s + step / 50, captured_s + step / 50, arrived_s + step / 50 / speed

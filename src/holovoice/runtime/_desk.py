@@ -10,6 +10,8 @@ from holovoice.sync._fairness import Claim
 from holovoice.sync._orders import Cancel, Submit
 from holovoice.sync._scheduler import Output
 
+_FASTEST_PCM = 2 * 24_000  # bytes a second, of any voice
+
 _job_numbers = count(1)  # across sessions, since they share a worker
 
 
@@ -36,9 +38,9 @@ class Desk:
         patience_s += 0 if is_chore else HEAD_START_S[self.rank]
         self._receivers[job] = receiver
         # Whatever a job has to compile first is a chore too.
-        self._orders.append(
-            Submit(job, request, Claim(patience_s, self._owner, is_chore, Priority.COMPILATION.value[0]))
-        )
+        played = _FASTEST_PCM if priority is Priority.REPLY else None
+        claim = Claim(patience_s, self._owner, is_chore, Priority.COMPILATION.value[0], played)
+        self._orders.append(Submit(job, request, claim))
         return job
 
     def cancel(self, job: int) -> None:

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 # An owner may use this share of the worker, and this much more at once, before others overtake it.
 QUOTA_SHARE, QUOTA_BURST_NS = 0.2, 500_000_000
 MAX_DEBT_NS = 2_500_000_000
+PLAYED_MARGIN_S = 0.6  # a few other jobs may fall due just before it
 PENALTY = 4  # of waiting, for each unit of time over the quota
 
 
 @dataclass(frozen=True)
 class Claim:
-    patience_s: float = 0  # from when it was asked for, or gave its latest part
+    patience_s: float = 0  # from when it was asked for
     owner: str = ""
     # A chore's patience begins again with each slice, so that it never holds an answer up for more than one.
     is_chore: bool = False
     chore_patience_s: float | None = None  # for a job that is a chore until its first stage
+    part_bytes_per_s: float | None = None  # its parts are played, and the next is due before they run out
 
 
 class Quotas:

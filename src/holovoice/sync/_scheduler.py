@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from holovoice.sync._fairness import Claim, Quotas
+from holovoice.sync._fairness import PLAYED_MARGIN_S, Claim, Quotas
 from holovoice.sync._priority import Background
 from holovoice.sync._window import Window
 from holovoice.trace._stages import Stage
@@ -53,6 +53,7 @@ class _Entry:
     claim: Claim
     since_ns: int  # from when its patience runs
     ran_ns: int | None = None
+    has_parts: bool = False
     wake_ns: int = 0
     paused_ns: int | None = None
     stage: Stage | None = None
@@ -63,6 +64,11 @@ class _Entry:
         if self.claim.is_chore:
             return self.claim.patience_s
         return None if self.stage or self.ran_ns is None else self.claim.chore_patience_s
+
+    def note_part(self, part: Any, now_ns: int) -> None:
+        if rate := self.claim.part_bytes_per_s:
+            played_from_ns = self.since_ns if self.has_parts else now_ns - round(PLAYED_MARGIN_S * 1e9)
+            self.since_ns, self.has_parts = played_from_ns + round(len(part) / rate * 1e9), True
 
 
 class Scheduler:
@@ -139,7 +145,7 @@ class Scheduler:
         elif isinstance(step, Stage):
             entry.stage, entry.cost_ns = step, entry.cost_ns if step is entry.stage else None
         elif step is not None:
-            entry.since_ns = self._last_ns
+            entry.note_part(step, self._last_ns)
             return Output(key, step, is_final=False)
         return None
 
