@@ -26,8 +26,6 @@ class StreamAge:
             self._floor = None
         elif arrived_us - began >= STEADY_FOR_US:
             self._floor = min(least, lag)
-        elif self._floor is not None:
-            self._floor = min(self._floor, lag)
 
     def now_us(self, our_us: int) -> int | None:
         return None if self._floor is None else our_us - self._floor
