@@ -13,6 +13,7 @@ import psutil
 import pytest
 from support import PATIENCE_S, cli, connected, headset, hello, recording, running_server
 from websockets.exceptions import ConnectionClosed
+from websockets.frames import Frame, Opcode
 
 from holovoice._arrays import RATE, to_pcm
 from holovoice.holo_bridge._address import Address
@@ -115,6 +116,19 @@ def test_clients_that_vanish_or_never_speak_leave_the_others_alone(server):
         assert list(map(intent_of, (other, stack.enter_context(headset(server.address))))) == ["Next", "Next"]
 
 
+def test_what_a_client_sends_with_its_close_is_not_lost(vocabulary_file, tmp_path):
+    marker = Frame(Opcode.TEXT, b'{"type": "marker", "text": "last words"}').serialize(mask=True)
+    with running_server("--commands", vocabulary_file, "--trace", tmp_path / "a.json") as server:
+        for count in (1, 100):
+            with headset(server.address) as client:
+                client.socket.socket.sendall(marker * count + Frame(Opcode.CLOSE, b"").serialize(mask=True))
+                with pytest.raises(ConnectionClosed):
+                    client.until("never")
+        with headset(server.address) as other:
+            assert intent_of(other) == "Next"
+    assert len(read_file(tmp_path / "a.json").markers) == 101
+
+
 def test_a_message_may_come_in_fragments_and_must_be_utf8(server):
     with headset(server.address) as client:
         text = json.dumps({"type": "text", "text": "next step"})
@@ -133,10 +147,12 @@ def test_on_a_signal_the_answer_in_flight_is_finished_and_the_trace_closed(vocab
             first, rest = np.array_split(recording(0.3, "Show the fuel pump.", 0.7), 2)
             client.stream(first)
             client.until("speech")
+            idle = socket.create_connection(Address.parse(server.address)[:2])
             server.process.send_signal(ending)
             client.stream(rest)
             assert client.until("command", "error")["slots"] == {"part": "fuel pump"}
             assert client.until("reply_end", "error")["interrupted"] is False
             assert client.until("error")["code"] == "shutting_down"
-        assert server.process.wait(PATIENCE_S) == 0
+        with idle:
+            assert server.process.wait(PATIENCE_S / 2) == 0
     assert json.loads((tmp_path / "a.json").read_bytes())[-1]["name"] == "end"

@@ -62,7 +62,7 @@ def test_classes_go_in_order_and_the_lowest_still_gets_its_turn():
     [
         {"ms": 400},
         {"ms": 400, "rank": "critical"},
-        {"ms": 20_000, "priority": Priority.COMPILATION, "rank": "critical"},
+        {"ms": 0, "compiling_ms": 20_000, "priority": Priority.COMPILATION},
         {"ms": 5, "compiling_ms": 20_000},
         {"ms": 300, "priority": Priority.REPLY},
     ],
@@ -77,6 +77,14 @@ def test_a_headset_that_never_stops_costs_another_one_slice(seed, hogging):
         room.run(rng.randrange(20, 100))
     assert len(room.waits["other"]) > 20 and max(room.waits["other"]) <= 5
     assert room.waits["hog"]
+
+
+def test_the_top_class_is_not_starved_by_a_little_compiling():
+    (room := Room()).ask("top", 60, "critical", compiling_ms=50)
+    for number in range(10):
+        room.ask(f"other {number}", 70)
+    room.run(200)
+    assert room.waits["top"] == [50]
 
 
 def test_a_reply_that_has_begun_does_not_run_dry_behind_others_commands():

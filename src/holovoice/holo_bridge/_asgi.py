@@ -64,19 +64,22 @@ class _Channel:
                 await self._waiting.put(Arrival(data, now_us()))
                 if wait_s := allowance.spend(now_us() / 1e6, 1):
                     await asyncio.sleep(wait_s)
-        finally:
+            await self._waiting.put(None)  # behind its last messages
+        except Exception:
             self.abort()
+            raise
 
     async def ready(self) -> None:
         if self._is_open and not self._next:
             self._next = await self._waiting.get()
-        if not self._is_open:
+        if not (self._is_open and self._next):
+            self._is_open = False
             raise Closed
 
     async def take(self, most: int) -> list[Arrival]:
         await self.ready()
         taken = [self._next, *(self._waiting.get_nowait() for _ in range(min(most - 1, self._waiting.qsize())))]
-        self._next = None
+        self._next, self._is_open = None, None not in taken
         return [each for each in taken if each]
 
     def rest(self, seconds: float) -> None:

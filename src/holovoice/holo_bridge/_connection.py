@@ -25,7 +25,7 @@ BATCH = 32
 LONGEST_BUSY_S, LONGEST_BUSY_IN_A_CROWD_S = 0.0005, 0.004  # before ticks and other clients get a turn
 # Of the event loop, for one of several clients. Five microphones under a reply take a fifth.
 LOOP_SHARE, LOOP_BURST_S = 0.3, 2.0
-LONG_STEP_S, MOST_CHARGED_S = 0.01, 1.0  # one long step holds an answer up more than many short ones, and costs more
+LONG_STEP_S, MOST_CHARGED_S = 0.01, 0.5  # one long step holds an answer up more than many short ones, and costs more
 # In a crowd, a client whose wearer is silent is read this often. Speech is noticed later, but no answer is.
 REST_S = 0.08
 
@@ -39,7 +39,7 @@ class Connection:
         self.channel, self._hello, self._engine, self._turnstile = channel, hello, engine, turnstile
         self._outbox = Outbox(channel, lambda event: self._clerk.note_sending(event))
         self._waiting_since: float | None = None  # for a message
-        self._loop_time = Allowance(LOOP_SHARE, LOOP_BURST_S)
+        self._loop_time, self._charged_until_s = Allowance(LOOP_SHARE, LOOP_BURST_S), 0.0
         self.live = LiveSession(
             engine,
             hello.audio.rate,
@@ -84,14 +84,14 @@ class Connection:
             log.info("Session %s ended, with %d samples lost", session.name, session.lost_samples)
 
     async def _read(self, arrivals: list[Arrival]) -> None:
-        began_s = time.perf_counter()
+        began_s, self._charged_until_s = time.perf_counter(), time.thread_time()
         longest_s = LONGEST_BUSY_IN_A_CROWD_S if self._engine.is_crowded else LONGEST_BUSY_S
         for _ in self._clerk.handle(arrivals, self.channel.round_trip_us):
             if (busy_s := time.perf_counter() - began_s) > longest_s or self.live.session.is_behind:
                 await asyncio.sleep(self._charge(busy_s))
                 await self.live.catch_up()
                 await self._wait_turn()
-                began_s = time.perf_counter()
+                began_s, self._charged_until_s = time.perf_counter(), time.thread_time()
         self._turnstile.note_heard(min(self._clerk.heard_s, 1))
         if (wait_s := self._charge(time.perf_counter() - began_s)) or len(arrivals) == BATCH:
             await asyncio.sleep(wait_s)
@@ -103,6 +103,8 @@ class Connection:
             await self._turnstile.enter(self.live.rank)
 
     def _charge(self, busy_s: float) -> float:
+        if busy_s > LONG_STEP_S:  # it may only have been pre-empted
+            busy_s = min(busy_s, time.thread_time() - self._charged_until_s)
         cost_s = min(MOST_CHARGED_S, busy_s * max(1, busy_s / LONG_STEP_S))
         return self._loop_time.spend(time.perf_counter(), cost_s) if self._engine.sessions > 1 else 0
 

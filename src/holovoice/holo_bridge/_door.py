@@ -53,6 +53,10 @@ class Door:
     def clients(self) -> int:
         return len(self._inside)
 
+    @property
+    def _streams(self) -> int:
+        return sum(each.is_streaming for each in self._inside)
+
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
         watcher = asyncio.create_task(self._watch())
@@ -100,7 +104,7 @@ class Door:
             if len(recent) == SATURATED_TURNS:
                 self._capacity = max(FEWEST_KEPT, int(HEADROOM * max(recent)))
                 self._capacity_until_s = time.perf_counter() + CAPACITY_KEPT_S
-                for _ in range(sum(each.is_streaming for each in self._inside) - self._capacity):
+                for _ in range(self._streams - self._capacity):
                     self._displace("critical", _busy("overloaded", "the server cannot keep up with so many clients"))
             self._follow_tokens()
             if not self._inside:
@@ -124,7 +128,7 @@ class Door:
             raise Refusal("shutting_down", "the server is shutting down")
         if self.clients >= most:
             refusal = _busy("server_full", f"the server has its limit of {most} clients")
-        elif time.perf_counter() < self._capacity_until_s and self.clients >= self._capacity and rank != "critical":
+        elif time.perf_counter() < self._capacity_until_s and self._streams >= self._capacity and rank != "critical":
             refusal = _busy("overloaded", "the server cannot keep up with more clients")
         else:
             return
@@ -133,7 +137,8 @@ class Door:
 
     def _displace(self, rank: Rank, refusal: Refusal) -> bool:
         """Show out the newest client of the lowest class, if that is below this one."""
-        last = max(reversed(self._inside), key=lambda each: RANKS.index(each.live.rank), default=None)
+        helping = [each for each in self._inside if each.is_streaming or refusal.code == "server_full"]
+        last = max(reversed(helping), key=lambda each: RANKS.index(each.live.rank), default=None)
         if not last or RANKS.index(last.live.rank) <= RANKS.index(rank):
             return False
         self._show_out(last, refusal)

@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import logging
+import signal
+import threading
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
 from typing import cast
 
 from websockets.asyncio.server import ServerConnection, serve
@@ -22,7 +24,7 @@ from holovoice.holo_bridge._invitation import Invitation
 from holovoice.holo_bridge._keyring import Keyring
 from holovoice.holo_bridge._pages import Pages
 from holovoice.holo_bridge._protocol import LIMITS
-from holovoice.holo_bridge._socket import Socket, limited
+from holovoice.holo_bridge._socket import Lobby, Socket
 from holovoice.holo_bridge._tls import either_kind
 from holovoice.runtime._engine import running_engine
 from holovoice.runtime._handlers import Handlers
@@ -48,7 +50,12 @@ def serve_forever(settings: Settings, vocabulary: Vocabulary, handlers: Handlers
             await asyncio.Event().wait()
 
     favour_thread()  # the ticks run on this one
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        handlers_now = signal.getsignal(signal.SIGTERM), signal.getsignal(signal.SIGINT)
+        is_main = threading.current_thread() is threading.main_thread()
+        if is_main and handlers_now == (signal.SIG_DFL, signal.default_int_handler):  # the app has none of its own
+            signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+            stack.callback(signal.signal, signal.SIGTERM, signal.SIG_DFL)
         asyncio.run(run())
 
 
@@ -69,7 +76,7 @@ async def _inviting(settings: Settings, vocabulary: Vocabulary, handlers: Handle
         raise HoloVoiceError(f"other machines can reach {host}, so it needs a token: {remedy}")
     hosts, keyring = addresses_of(host), Keyring()
     identity, gate = load_identity(settings, hosts), Gate(settings.token, keyring, pairs=settings.lan)
-    door = Door(gate)
+    door, lobby = Door(gate), Lobby(settings.max_clients)
     try:
         # The port is taken first, so that a start that cannot have it leaves the trace file of its holder alone.
         server = await serve(
@@ -77,7 +84,7 @@ async def _inviting(settings: Settings, vocabulary: Vocabulary, handlers: Handle
             host,
             settings.port,
             process_request=lambda socket, request: _answer(pages, socket, request),
-            create_connection=limited(either_kind(identity.context) if identity else Socket, settings.max_clients),
+            create_connection=lobby.holding(either_kind(identity.context) if identity else Socket),
             compression=None,
             max_size=READABLE_BYTES,
             open_timeout=RESPONSE_TIMEOUT_S,
@@ -96,6 +103,7 @@ async def _inviting(settings: Settings, vocabulary: Vocabulary, handlers: Handle
         except OSError as error:
             raise _cannot_listen(host, settings.port, error) from error
         await stack.enter_async_context(server)  # again, so that the clients are gone before the engine is
+        stack.callback(lobby.empty)
         await stack.enter_async_context(door.opened())
         bound, port, *_ = next(iter(server.sockets)).getsockname()
         if not identity:

@@ -4,7 +4,7 @@ import asyncio
 import socket
 from collections import deque
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
@@ -36,7 +36,7 @@ class Socket(ServerConnection):
         self._round_trips: deque[float] = deque(maxlen=ROUND_TRIPS)
         self._news = asyncio.Event()
         self._resting: asyncio.TimerHandle | None = None
-        self._is_paused = False
+        self._is_paused = self._is_finishing = False
         self.is_known = False  # it has sent a message
 
     @property
@@ -84,6 +84,8 @@ class Socket(ServerConnection):
             raise Closed from None
 
     async def finish(self, code: int, reason: str = "") -> None:
+        self._is_finishing = True
+        self._waiting.clear()
         self.loop.call_soon(self._flow)  # the client's own close may lie behind what was not read
         await self.close(code, reason)
 
@@ -96,7 +98,7 @@ class Socket(ServerConnection):
         super().connection_made(transport)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._unparsed = memoryview(b"")
+        self._parse_the_rest()
         super().connection_lost(exc)
         self._news.set()
 
@@ -106,7 +108,7 @@ class Socket(ServerConnection):
         self._flow()
 
     def eof_received(self) -> None:
-        self._unparsed = memoryview(b"")
+        self._parse_the_rest()
         super().eof_received()
 
     def process_event(self, event: Event) -> None:
@@ -118,7 +120,7 @@ class Socket(ServerConnection):
             super().process_event(event)
             if event.opcode is Opcode.PONG and self.latency:
                 self._round_trips.append(self.latency)
-        elif self.state is State.OPEN:
+        elif not self._is_finishing:
             self._assemble(event)
 
     def _assemble(self, frame: Frame) -> None:
@@ -139,6 +141,11 @@ class Socket(ServerConnection):
         self._waiting_bytes += len(self._waiting[-1].data)
         self._news.set()
 
+    def _parse_the_rest(self) -> None:
+        rest, self._unparsed = bytes(self._unparsed), memoryview(b"")
+        if rest and not self._is_finishing:
+            super().data_received(rest)
+
     def _wake(self) -> None:
         self._resting = None
         self._read_us = now_us() if self._unparsed else self._read_us
@@ -146,7 +153,7 @@ class Socket(ServerConnection):
 
     def _is_held(self) -> bool:
         is_full = len(self._waiting) >= MAX_WAITING or self._waiting_bytes >= MAX_WAITING_BYTES
-        return bool(self._resting) or (is_full and self.state is State.OPEN)
+        return bool(self._resting) or (is_full and not self._is_finishing)
 
     def _flow(self) -> None:
         while self._unparsed and not self._is_held():
@@ -159,19 +166,34 @@ class Socket(ServerConnection):
             self.transport.pause_reading() if is_held else self.transport.resume_reading()
 
 
-def limited(kind: type[Socket], clients: int) -> type[Socket]:
-    """Past the limit on sockets that have said nothing yet, the oldest is dropped, so that they lock nobody out."""
-    silent: dict[Socket, tuple[str, asyncio.BaseTransport]] = {}
+class Lobby:
+    """The sockets that have said nothing yet. Past the limit the oldest is dropped, so that they lock nobody out."""
 
-    class LimitedSocket(kind):  # type: ignore[valid-type,misc]
-        def connection_made(self, transport: asyncio.BaseTransport) -> None:
-            for each in [each for each, (_, its) in silent.items() if each.is_known or its.is_closing()]:
-                del silent[each]
-            silent[self] = (peer := (transport.get_extra_info("peername") or ("",))[0]), transport
-            own = [] if is_loopback(peer) else [each for each, (its, _) in silent.items() if its == peer]
-            for crowd, most in ((own, PEERS_SPARE_SOCKETS), (list(silent), SPARE_SOCKETS + clients)):
-                if len(crowd) > most:
-                    cast(asyncio.Transport, silent.pop(crowd[0])[1]).abort()
-            super().connection_made(transport)
+    def __init__(self, clients: int) -> None:
+        self._most = SPARE_SOCKETS + clients
+        self._silent: dict[Socket, tuple[str, asyncio.Transport]] = {}
 
-    return LimitedSocket
+    def holding(self, kind: type[Socket]) -> type[Socket]:
+        enter = self._enter
+
+        class HeldSocket(kind):  # type: ignore[valid-type,misc]
+            def connection_made(self, transport: asyncio.Transport) -> None:
+                enter(self, transport)
+                super().connection_made(transport)
+
+        return HeldSocket
+
+    def empty(self) -> None:
+        self._prune()
+        for _, transport in self._silent.values():
+            transport.abort()
+
+    def _enter(self, socket: Socket, transport: asyncio.Transport) -> None:
+        self._prune()
+        self._silent[socket] = (peer := (transport.get_extra_info("peername") or ("",))[0]), transport
+        own = [] if is_loopback(peer) else [each for each, (its, _) in self._silent.items() if its == peer]
+        if len(own) > PEERS_SPARE_SOCKETS or len(self._silent) > self._most:
+            self._silent.pop(own[0] if len(own) > PEERS_SPARE_SOCKETS else next(iter(self._silent)))[1].abort()
+
+    def _prune(self) -> None:
+        self._silent = {each: its for each, its in self._silent.items() if not (each.is_known or its[1].is_closing())}

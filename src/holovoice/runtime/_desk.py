@@ -19,9 +19,9 @@ class Priority(Enum):
     """How long a job may be passed over, in seconds, and whether it is a chore, which no class hastens."""
 
     RECOGNITION = 0, False
+    COMPILATION = 0.1, False
     REPLY = 0.15, False
     DICTATION = 1.5, False
-    COMPILATION = 7, True
     PRIMING = 8, True
     PARTIAL = 9, True
     PREPARATION = 20, True
@@ -37,9 +37,8 @@ class Desk:
         job, (patience_s, is_chore) = next(_job_numbers), priority.value
         patience_s += 0 if is_chore else HEAD_START_S[self.rank]
         self._receivers[job] = receiver
-        # Whatever a job has to compile first is a chore too.
         played = _FASTEST_PCM if priority is Priority.REPLY else None
-        claim = Claim(patience_s, self._owner, is_chore, Priority.COMPILATION.value[0], played)
+        claim = Claim(patience_s, self._owner, is_chore, may_compile=True, part_bytes_per_s=played)
         self._orders.append(Submit(job, request, claim))
         return job
 

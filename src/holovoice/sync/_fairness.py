@@ -5,6 +5,8 @@ from dataclasses import dataclass
 # An owner may use this share of the worker, and this much more at once, before others overtake it.
 QUOTA_SHARE, QUOTA_BURST_NS = 0.2, 500_000_000
 MAX_DEBT_NS = 2_500_000_000
+# A little compiling keeps its job's class, but lets that class's answers by. More goes behind every class.
+LITTLE_COMPILING_NS, LITTLE_PATIENCE_S, MUCH_PATIENCE_S = 100_000_000, 0.3, 7
 PLAYED_MARGIN_S = 0.6  # a few other jobs may fall due just before it
 PENALTY = 4  # of waiting, for each unit of time over the quota
 
@@ -15,8 +17,13 @@ class Claim:
     owner: str = ""
     # A chore's patience begins again with each slice, so that it never holds an answer up for more than one.
     is_chore: bool = False
-    chore_patience_s: float | None = None  # for a job that is a chore until its first stage
+    may_compile: bool = False  # that is what it does until its first stage
     part_bytes_per_s: float | None = None  # its parts are played, and the next is due before they run out
+
+    def patience_while_compiling_s(self, used_ns: float) -> float:
+        if used_ns < LITTLE_COMPILING_NS:
+            return self.patience_s + LITTLE_PATIENCE_S
+        return MUCH_PATIENCE_S + PENALTY * used_ns / 1e9
 
 
 class Quotas:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from holovoice.sync._fairness import PLAYED_MARGIN_S, Claim, Quotas
+from holovoice.sync._fairness import LITTLE_COMPILING_NS, PLAYED_MARGIN_S, Claim, Quotas
 from holovoice.sync._priority import Background
 from holovoice.sync._window import Window
 from holovoice.trace._stages import Stage
@@ -53,6 +53,7 @@ class _Entry:
     claim: Claim
     since_ns: int  # from when its patience runs
     ran_ns: int | None = None
+    used_ns: float = 0
     has_parts: bool = False
     wake_ns: int = 0
     paused_ns: int | None = None
@@ -60,10 +61,8 @@ class _Entry:
     cost_ns: float | None = None  # of its longest slice in this stage, which is the best guess at the next
 
     @property
-    def chore_patience_s(self) -> float | None:
-        if self.claim.is_chore:
-            return self.claim.patience_s
-        return None if self.stage or self.ran_ns is None else self.claim.chore_patience_s
+    def is_compiling(self) -> bool:
+        return self.claim.may_compile and self.stage is None and self.ran_ns is not None
 
     def note_part(self, part: Any, now_ns: int) -> None:
         if rate := self.claim.part_bytes_per_s:
@@ -150,9 +149,11 @@ class Scheduler:
         return None
 
     def _due_ns(self, entry: _Entry, now: int) -> float:
-        if (patience_s := entry.chore_patience_s) is not None:
-            return (entry.ran_ns or entry.since_ns) + patience_s * 1e9
-        return entry.since_ns + entry.claim.patience_s * 1e9 + self._quotas.penalty_ns(entry.claim.owner, now)
+        claim = entry.claim
+        if claim.is_chore:
+            return (entry.ran_ns or entry.since_ns) + claim.patience_s * 1e9
+        patience_s = claim.patience_while_compiling_s(entry.used_ns) if entry.is_compiling else claim.patience_s
+        return entry.since_ns + patience_s * 1e9 + self._quotas.penalty_ns(claim.owner, now)
 
     def _fits(self, entry: _Entry, now: int) -> bool:
         """A slice of a kind that has never been timed does not."""
@@ -161,9 +162,10 @@ class Scheduler:
 
     def _charge(self, entry: _Entry, cost_ns: float) -> None:
         self._window.charge(cost_ns)
-        if entry.claim.owner and entry.chore_patience_s is None:
+        is_put_behind = entry.claim.is_chore or (entry.is_compiling and entry.used_ns >= LITTLE_COMPILING_NS)
+        if entry.claim.owner and not is_put_behind:
             self._quotas.charge(entry.claim.owner, cost_ns, self._last_ns)
-        entry.ran_ns = self._last_ns
+        entry.ran_ns, entry.used_ns = self._last_ns, entry.used_ns + cost_ns
         if entry.cost_ns is None:  # the guess rises at once and falls slowly, since too low a one costs a frame
             self._first_costs_ns[entry.stage] = max(cost_ns, 0.9 * self._first_costs_ns.get(entry.stage, 0))
         entry.cost_ns = max(cost_ns, entry.cost_ns or 0)
