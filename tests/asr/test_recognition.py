@@ -135,7 +135,7 @@ def test_samples_that_are_not_numbers_do_no_lasting_harm():
 
 def test_a_character_may_span_tokens():
     words = repertoire(sentences("旋转"))
-    beam = _Beam([], words.automaton, None)
+    beam = _Beam([], words.automaton, None, 4)
     cursor, pending = beam._advance(words.automaton.start(), "旋".encode()[:2])
     assert beam._advance(cursor, pending + "旋转".encode()[2:])[0].state.is_complete
     assert beam._advance(words.automaton.start(), "地".encode()[:2]) is None
