@@ -63,7 +63,8 @@ def test_both_clients_come_back_after_twenty_restarts_with_what_they_had(start_a
             if turn % 2:
                 server.process.kill()
     assert [len(app.seen("command")) for app in apps] == [40, 40]
-    assert [len(app.seen("error")) for app in apps] == [1, 1]
+    errors = [[each["code"] for each in app.seen("error") if each["code"] != "shutting_down"] for app in apps]
+    assert errors == [["bad_vocabulary"]] * 2
 
 
 @pytest.mark.parametrize("runtime", ["dotnet", "chromium"])
