@@ -61,7 +61,7 @@ def test_the_search_follows_chinese_through_characters_that_span_tokens():
                 scores[(*text, -1)[len(tokens)]] = score
         return scores
 
-    beam, tips = _Beam(whisper.tokens, repertoire(CHINESE).automaton, findings := Findings(0)), [()]
+    beam, tips = _Beam(whisper.tokens, repertoire(CHINESE).automaton, findings := Findings(0), 4), [()]
     while tips:
         tips = beam.extend({tokens: row(tokens) for tokens in tips})
     assert max(findings.commands, key=lambda path: path.score).tokens == said
