@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 import soxr
+from scripted import scripted_scores
 from support import (
-    VOCABULARY,
     commands,
     recognizer,
     recording,
@@ -84,10 +84,32 @@ def test_letters_acronyms_and_spoken_forms():
     assert [intent for intent, _ in commands(replay(audio, text))] == ["I0", "I1", "I2", "I3"]
 
 
-def test_strictness_decides_what_fires():
+@pytest.mark.parametrize(("strictness", "needed"), [("low", 0.2), ("medium", 0.5), ("high", 0.8), (0.95, 0.95)])
+def test_strictness_decides_what_fires(strictness, needed):
     audio = recording(0.3, "Next step.")
-    (refused,) = rejections(replay(audio, VOCABULARY + "strictness: 0.99999"))
-    assert (refused.reason, commands(replay(audio))) == ("low_confidence", [("Next", {})])
+    text = sentences("next step", rest=f"strictness: {strictness}")
+    with scripted_scores(("Next step.", needed)):
+        assert commands(replay(audio, text)) == [("I0", {})]
+    with scripted_scores(("Next step.", needed - 0.01)):
+        events = replay(audio, text)
+    assert (commands(events), [each.reason for each in rejections(events)]) == ([], ["low_confidence"])
+
+
+def test_the_runner_up_is_a_rival_only_when_it_is_close(monkeypatch):
+    audio = recording(0.3, "Call John Reed.", 0.2)
+    homophones = repertoire(sentences("call John Reed", "call John Reid"))
+
+    def recognize(least_ratio):
+        monkeypatch.setattr(_recognizer, "CLOSE", least_ratio)
+        return finish(recognizer().recognize(audio, homophones))
+
+    # How close the two come depends on the CPU, so the threshold is put on either side of what this one gives.
+    found = recognize(0)
+    assert {found.candidate.match.intent, found.rival.match.intent} == {"I0", "I1"}
+    assert found.candidate.confidence + found.rival.confidence <= 1
+    ratio = found.rival.confidence / found.candidate.confidence
+    assert recognize(0.9 * ratio).rival
+    assert not recognize(1.1 * ratio).rival
 
 
 @pytest.mark.parametrize("name", SOUNDS)

@@ -2,6 +2,7 @@ from copy import copy
 
 import pytest
 from _visit import Visit
+from scripted import scripted_scores
 from support import commands, recording, replayer, sentences
 from talks import BAY, WORKSHOP, of, only, visit
 
@@ -64,13 +65,18 @@ def test_free_text_fills_a_slot():
 
 def test_two_close_commands_give_did_you_mean():
     wearer = Visit(replayer(sentences("call John Reed", "call John Reid")))
-    events = wearer.hear(recording(0.3, "Call john reed.", 1.5))
+    audio = recording(0.3, "Call John Reed.", 1.5)
+    tie = scripted_scores(("Call John Reed.", 0.55), rival=("Call John Reid.", 0.4))
+    with tie:
+        events = wearer.hear(audio)
     question = only(Question, events)
     assert (commands(events), only(Rejected, events).answered, question.kind) == ([], True, "choice")
     assert question.text.startswith("Did you mean")
-    assert commands(wearer.hear(recording(0.3, "The second one.", 1.0))) == [(question.choices[1].intent, {})]
+    assert commands(wearer.hear(recording(0.3, "The second one.", 1.0))) == [("I1", {})]
     wearer.session.listen(Listen(did_you_mean=False))
-    assert not of(Question, wearer.hear(recording(0.3, "Call John Reed.", 1.5)))
+    with tie:
+        events = wearer.hear(audio)
+    assert (commands(events), of(Question, events)) == ([("I0", {})], [])
 
 
 def with_fallback(handler):

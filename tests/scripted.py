@@ -1,0 +1,28 @@
+"""Scripted recogniser scores, for tests whose logic needs a tie or an exact confidence.
+
+Whisper's INT8 kernels differ between CPUs, and so do its scores. A phrase that is a tie on one is not on another.
+"""
+
+from unittest.mock import patch
+
+from holovoice.asr._confidence import Evidence
+from holovoice.asr._recognizer import Candidate, Recognition, Recognizer
+
+NO_EVIDENCE = Evidence._make(0.0 for _ in Evidence._fields)
+
+
+def scripted_scores(best, rival=None):
+    """Within this context, every utterance is recognised as `best`, and perhaps as a close `rival` too.
+
+    Each is a sentence and its confidence. The sentence is matched against the grammar that is active just then.
+    """
+
+    def recognize(recognizer, audio, grammar, **options):
+        def candidate(text, confidence):
+            return Candidate(text, grammar.match(text), confidence, NO_EVIDENCE, may_be_cut_short=False)
+
+        yield
+        winner = candidate(*best)
+        return Recognition(winner.text, winner, rival=candidate(*rival) if rival else None)
+
+    return patch.object(Recognizer, "recognize", recognize)
