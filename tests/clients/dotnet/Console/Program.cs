@@ -22,6 +22,11 @@ abstract class Program
     static void Main(string[] arguments)
     {
         var settings = arguments.Select(each => each.Split('=', 2)).ToDictionary(each => each[0], each => each[1]);
+        if (settings.TryGetValue("public_api", out string assemblyPath))
+        {
+            PublicApi.Print(assemblyPath);
+            return;
+        }
         Program program = settings.ContainsKey("unity") ? new UnityApp(settings) : new PlainApp(settings);
         var orders = new BlockingCollection<string>();
         new Thread(() =>
