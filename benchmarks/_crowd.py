@@ -14,12 +14,12 @@ from _corpus import Clip
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from holovoice._arrays import RATE, to_pcm
+from holovoice._arrays import SAMPLE_RATE, to_pcm
 
 FRAME_RATE = 60
 AUDIBLE = 328  # -40 dBFS
 JITTER_BUFFER_S = 0.02
-TONE = np.random.default_rng(0).normal(0, 1e-4, 20 * RATE)
+TONE = np.random.default_rng(0).normal(0, 1e-4, 20 * SAMPLE_RATE)
 QUIET = to_pcm(TONE)
 
 
@@ -61,7 +61,7 @@ class Headset:
     async def wear(self, seconds: float) -> None:
         try:
             async with connect(self.address, compression=None, proxy=None, close_timeout=1, ping_interval=None) as link:
-                audio = {"rate": RATE, "channels": 1, "format": "s16le"}
+                audio = {"rate": SAMPLE_RATE, "channels": 1, "format": "s16le"}
                 await link.send(json.dumps({"type": "hello", "protocol": 1, "audio": audio, "token": self.token}))
                 if (welcome := json.loads(await link.recv()))["type"] != "welcome":
                     self._note_error(welcome)
@@ -80,14 +80,14 @@ class Headset:
         for frame in range(1, int(seconds * FRAME_RATE)):
             await asyncio.sleep(zero_s + frame / FRAME_RATE - time.perf_counter())
             self.worst_lag_s = max(self.worst_lag_s, time.perf_counter() - zero_s - frame / FRAME_RATE)
-            if self.clips and next_s <= sent / RATE < seconds - 5:
+            if self.clips and next_s <= sent / SAMPLE_RATE < seconds - 5:
                 audio = (clip := self.clips[rng.integers(len(self.clips))]).audio()
-                self.turns.append(Turn(clip, zero_s + sent / RATE))
+                self.turns.append(Turn(clip, zero_s + sent / SAMPLE_RATE))
                 unsent = to_pcm(audio + np.resize(TONE, len(audio)))
-                next_s += len(audio) / RATE + self.pause_s + rng.uniform(0.1, 0.6)
-            size, at = 2 * (frame * RATE // FRAME_RATE - sent), 2 * (sent % (len(TONE) - RATE))
+                next_s += len(audio) / SAMPLE_RATE + self.pause_s + rng.uniform(0.1, 0.6)
+            size, at = 2 * (frame * SAMPLE_RATE // FRAME_RATE - sent), 2 * (sent % (len(TONE) - SAMPLE_RATE))
             pcm, unsent = (unsent[:size] + QUIET[at : at + size])[:size], unsent[size:]
-            await link.send(struct.pack("<qq", sent, round((zero_s + sent / RATE) * 1e6)) + pcm)
+            await link.send(struct.pack("<qq", sent, round((zero_s + sent / SAMPLE_RATE) * 1e6)) + pcm)
             time_us = round((zero_s + frame / FRAME_RATE) * 1e6)
             await link.send(f'{{"type":"frame","frame":{frame},"time_us":{time_us}}}')
             sent += size // 2

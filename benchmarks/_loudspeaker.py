@@ -7,12 +7,12 @@ import soxr
 from _corpus import loudness
 from _rooms import heard
 
-from holovoice._arrays import RATE, from_pcm
-from holovoice.runtime._events import Event, ReplyAudio, ReplyEnd
-from holovoice.runtime._hearing import Hearing
-from holovoice.runtime._journal import Journal
-from holovoice.runtime._replay import Replay
-from holovoice.runtime._session import Session
+from holovoice._arrays import SAMPLE_RATE, from_pcm
+from holovoice.runtime._audio_setup import AudioSetup
+from holovoice.runtime.drivers._replay import Replay
+from holovoice.runtime.messages._events import Event, ReplyAudio, ReplyEnd
+from holovoice.runtime.recording._format import SessionRecorder
+from holovoice.runtime.session._session import Session
 
 FRAME = 256
 LOUDNESS = 0.1  # of the wearer, and of an echo with no gain
@@ -28,31 +28,31 @@ class Loudspeaker:
         *,
         drift: float = 0,
         gain_db: float = 0,
-        hearing: Hearing | None = None,
-        journal: Journal | None = None,
+        audio_setup: AudioSetup | None = None,
+        journal: SessionRecorder | None = None,
     ) -> None:
         """`response` leads from it to the microphones. The driver must have a voice."""
         self._driver, self._response, self._drift, self._gain = driver, response, drift, 10 ** (gain_db / 20)
-        self._shared = replace(driver.shared, hearing=hearing or Hearing())
-        self.session = Session("room", self._shared, RATE, response.shape[1], journal=journal)
+        self._shared = replace(driver.session_config, audio_setup=audio_setup or AudioSetup())
+        self.session = Session("room", self._shared, SAMPLE_RATE, response.shape[1], journal=journal)
         self.frame, self._pending, self._rng = 0, {}, np.random.default_rng(0)
 
     def reply(self, text: str) -> np.ndarray:
         """Once made, it is cached, so every session will play just these samples."""
-        session, pending, pcm, second = Session("alone", self._shared, RATE, self._response.shape[1]), {}, b"", 0
+        session, pending, pcm, second = Session("alone", self._shared, SAMPLE_RATE, self._response.shape[1]), {}, b"", 0
         session.replies.say(text)
         while not session.replies.is_idle:
             events = self._driver.advance(session, pending, 0, second := second + 1)
             pcm += b"".join(event.pcm for event in events if isinstance(event, ReplyAudio))
-        return soxr.resample(from_pcm(pcm), self._shared.reply_rate, RATE * (1 + self._drift))
+        return soxr.resample(from_pcm(pcm), self._shared.reply_rate, SAMPLE_RATE * (1 + self._drift))
 
     def say(
         self, text: str, delay_s: float, wearer: np.ndarray | None = None, stall: tuple[float, float] = (0, 0)
     ) -> list[Event]:
         """Play a reply `delay_s` late, while the microphones also hear `wearer`. `stall` is when, and how long."""
-        sound, (at, count) = self.reply(text), (round(each * RATE) for each in stall)
-        sound = np.concatenate([np.zeros(round(delay_s * RATE)), sound[:at], np.zeros(count), sound[at:]])
-        length = max(len(sound), 0 if wearer is None else len(wearer)) + 3 * RATE // 2
+        sound, (at, count) = self.reply(text), (round(each * SAMPLE_RATE) for each in stall)
+        sound = np.concatenate([np.zeros(round(delay_s * SAMPLE_RATE)), sound[:at], np.zeros(count), sound[at:]])
+        length = max(len(sound), 0 if wearer is None else len(wearer)) + 3 * SAMPLE_RATE // 2
         sound = np.tanh(OVERDRIVE * np.pad(sound, (0, length - len(sound))))
         echo = heard(sound, self._response)
         scale = self._gain * LOUDNESS / loudness(echo)
@@ -63,11 +63,13 @@ class Loudspeaker:
         events: list[Event] = []
         for first in range(0, length - FRAME, FRAME):
             samples = (near[first : first + FRAME] + scale * echo[first : first + FRAME]).astype(np.float32)
-            self.session.hear(samples, self.frame * FRAME, self.frame * FRAME * 1_000_000 // RATE)
+            self.session.hear(samples, self.frame * FRAME, self.frame * FRAME * 1_000_000 // SAMPLE_RATE)
             self.frame += 1
-            for event in self._driver.advance(self.session, self._pending, self.frame, self.frame * FRAME / RATE):
+            for event in self._driver.advance(
+                self.session, self._pending, self.frame, self.frame * FRAME / SAMPLE_RATE
+            ):
                 events.append(event)
                 if isinstance(event, ReplyEnd) and event.interrupted:  # the word to stop is as late as the sound
-                    sound[first + round(delay_s * RATE) :] = 0
+                    sound[first + round(delay_s * SAMPLE_RATE) :] = 0
                     echo = heard(sound, self._response)
         return events

@@ -9,7 +9,7 @@ import torch
 from safetensors.numpy import load_file
 from whisper.audio import mel_filters
 
-from holovoice.models._checkpoints import open_checkpoint, openai_name
+from holovoice.models.whisper._checkpoints import open_checkpoint, openai_name
 
 GGML_MAGIC, GGML_FLOAT16 = 0x67676D6C, 1
 

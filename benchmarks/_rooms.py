@@ -6,8 +6,8 @@ import numpy as np
 import pyroomacoustics
 from scipy.signal import oaconvolve
 
-from holovoice._arrays import RATE
-from holovoice.audio._geometry import Mics
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.audio.array._geometry import MicPositions
 
 SIZES = ((4, 3.5, 2.6), (6, 5, 3), (9, 7, 3.5))
 REVERBERATION_S = (0.2, 0.3, 0.4, 0.5, 0.6)
@@ -44,18 +44,18 @@ class Room:
         return cls(size, REVERBERATION_S[number % len(REVERBERATION_S)], arrays[number // 5 % len(arrays)], head)
 
     @property
-    def mics(self) -> Mics:
+    def mics(self) -> MicPositions:
         return tuple(tuple(map(float, each)) for each in ARRAYS[self.array])
 
     def response(self, place: np.ndarray) -> np.ndarray:
         """From a place in the head's frame to each microphone, as (samples, channels)."""
         absorption, order = pyroomacoustics.inverse_sabine(self.reverberation_s, self.size)
         material = pyroomacoustics.Material(absorption)
-        room = pyroomacoustics.ShoeBox(self.size, RATE, materials=material, max_order=min(order, 40))
+        room = pyroomacoustics.ShoeBox(self.size, SAMPLE_RATE, materials=material, max_order=min(order, 40))
         room.add_source(np.clip(self._in_room(place), 0.2, np.array(self.size) - 0.2))
         room.add_microphone_array(np.array([self._in_room(each) for each in self.mics]).T)
         room.compute_rir()
-        length = min(int(self.reverberation_s * RATE), *(len(each[0]) for each in room.rir))
+        length = min(int(self.reverberation_s * SAMPLE_RATE), *(len(each[0]) for each in room.rir))
         return np.array([each[0][:length] for each in room.rir], np.float32).T
 
     def _in_room(self, place: np.ndarray) -> np.ndarray:

@@ -6,23 +6,23 @@ from pathlib import Path
 import numpy as np
 from _corpus import Clip
 
-from holovoice._arrays import RATE
-from holovoice.runtime._events import Command, Event
-from holovoice.runtime._handlers import Handlers
-from holovoice.runtime._hearing import Hearing
-from holovoice.runtime._jobs import load_vocabulary, prepare
-from holovoice.runtime._replay import Replay
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.runtime._audio_setup import AudioSetup
 from holovoice.runtime._settings import load_settings
-from holovoice.sync._frame_clock import DEFAULT_FRAME_RATE
+from holovoice.runtime.drivers._replay import Replay
+from holovoice.runtime.engine._handlers import HandlerRunner
+from holovoice.runtime.inference._setup import load_vocabulary, prepare_inference
+from holovoice.runtime.messages._events import Command, Event
+from holovoice.sync.clock._frame_clock import DEFAULT_FRAME_RATE
 
 
 def replayer(commands: Path | None, *, speaks: bool = False, **others: object) -> Replay:
     vocabulary = load_vocabulary(settings := load_settings(commands=commands, **others))
-    return Replay(prepare(settings, vocabulary, speaks=speaks), vocabulary, Handlers())
+    return Replay(prepare_inference(settings, vocabulary, speaks=speaks), vocabulary, HandlerRunner())
 
 
-def wearing(driver: Replay, hearing: Hearing) -> Replay:
-    driver.shared = replace(driver.shared, hearing=hearing)
+def wearing(driver: Replay, audio_setup: AudioSetup) -> Replay:
+    driver.session_config = replace(driver.session_config, audio_setup=audio_setup)
     return driver
 
 
@@ -39,7 +39,7 @@ class Score:
 
     def add(self, driver: Replay, clip: Clip, audio: np.ndarray) -> list[Event]:
         audio = audio.reshape(len(audio), -1)
-        events = list(driver.stream([audio.astype(np.float32)], RATE, audio.shape[1]))
+        events = list(driver.stream([audio.astype(np.float32)], SAMPLE_RATE, audio.shape[1]))
         commands = [each for each in events if isinstance(each, Command)]
         found = [(command.intent, command.slots) for command in commands]
         self.recordings += 1

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from holovoice._arrays import RATE
-from holovoice.runtime._events import Event
-from holovoice.runtime._journal import Journal
-from holovoice.runtime._replay import Replay
-from holovoice.runtime._requests import Aim, Aimed, Anchor, ChangeScene, ChangeVocabulary, SceneObject
-from holovoice.runtime._session import Session
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.runtime.drivers._replay import Replay
+from holovoice.runtime.messages._events import Event
+from holovoice.runtime.messages._requests import Aim, Aimed, Anchor, ChangeScene, ChangeVocabulary, SceneObject
+from holovoice.runtime.recording._format import SessionRecorder
+from holovoice.runtime.session._session import Session
 
 FRAME = 256  # samples
 
@@ -18,14 +18,14 @@ Gaze = Callable[[float], Aim | None]  # by seconds into the audio
 
 
 class Visit:
-    def __init__(self, driver: Replay, journal: Journal | None = None, **shared: object) -> None:
+    def __init__(self, driver: Replay, journal: SessionRecorder | None = None, **shared: object) -> None:
         self.driver, self.pending, self.index = driver, {}, 0
-        self.session = Session("visit", replace(driver.shared, **shared), RATE, 1, journal=journal)
+        self.session = Session("visit", replace(driver.session_config, **shared), SAMPLE_RATE, 1, journal=journal)
         self._rng, self._frames = np.random.default_rng(0), []
 
     @property
     def now_s(self) -> float:
-        return self.index / RATE
+        return self.index / SAMPLE_RATE
 
     def settle(self) -> list[Event]:
         """Twice, since a handler answers after the tick that releases its command."""
@@ -49,7 +49,7 @@ class Visit:
         return events
 
     def wait(self, seconds: float, gaze: Gaze | None = None, packet: int = FRAME) -> list[Event]:
-        return self.hear(self._rng.normal(0, 1e-4, round(seconds * RATE)), gaze, packet=packet)
+        return self.hear(self._rng.normal(0, 1e-4, round(seconds * SAMPLE_RATE)), gaze, packet=packet)
 
     def type(self, text: str) -> list[Event]:
         self.session.read(text)

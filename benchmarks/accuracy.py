@@ -10,15 +10,15 @@ import soundfile
 from _corpus import add_noise, clips
 from _scoring import Score
 
-from holovoice.commands._definition import STRICTNESS
 from holovoice.commands._vocabulary import Vocabulary
-from holovoice.models._runtime import Device
-from holovoice.models._store import whisper_model
-from holovoice.runtime._handlers import Handlers
-from holovoice.runtime._jobs import load_vocabulary, prepare
-from holovoice.runtime._placement import Placement
-from holovoice.runtime._replay import Replay
+from holovoice.commands.definition._model import STRICTNESS_LEVELS
+from holovoice.models._onnx_runtime import ComputeDevice
+from holovoice.models.whisper._catalog import whisper_files
 from holovoice.runtime._settings import load_settings
+from holovoice.runtime.drivers._replay import Replay
+from holovoice.runtime.engine._handlers import HandlerRunner
+from holovoice.runtime.inference._placement import DevicePlacement
+from holovoice.runtime.inference._setup import load_vocabulary, prepare_inference
 
 BANDS = (0, 0.5, 0.7, 0.9, 1.01)
 
@@ -29,20 +29,22 @@ def main() -> None:
     parser.add_argument("labels", type=Path, nargs="+", help=".jsonl files in a corpus folder")
     parser.add_argument("--model")
     parser.add_argument("--second-opinion")
-    parser.add_argument("--strictness", choices=STRICTNESS, help="for every intent")
+    parser.add_argument("--strictness", choices=STRICTNESS_LEVELS, help="for every intent")
     parser.add_argument("--form", choices=["fp16", "qdq"], help="run a device's graphs on the CPU")
     parser.add_argument("--noise", help="a mono recording at the same rate, to mix in")
     parser.add_argument("--snr", type=float, nargs="+", default=range(6, 25, 3), help="dB; recordings take turns")
     parser.add_argument("--limit", type=int, help="score only the first recordings")
     args = parser.parse_args()
     settings = load_settings(commands=args.commands, model=args.model, second_opinion=args.second_opinion)
-    strictness = args.strictness and STRICTNESS[args.strictness]
+    strictness = args.strictness and STRICTNESS_LEVELS[args.strictness]
     vocabulary = Vocabulary(replace(load_vocabulary(settings).source, strictness=strictness))
-    setup = prepare(settings, vocabulary, speaks=False)
+    setup = prepare_inference(settings, vocabulary, speaks=False)
     if args.form:
-        formed = Device(folder=whisper_model(settings.model_for(vocabulary.language)).prepare_form(args.form))
-        setup = replace(setup, placement=Placement(formed, formed))
-    driver, rng = Replay(setup, vocabulary, Handlers()), np.random.default_rng(0)
+        formed = ComputeDevice(
+            folder=whisper_files(settings.model_for(vocabulary.language)).prepare_precision(args.form)
+        )
+        setup = replace(setup, placement=DevicePlacement(formed, formed))
+    driver, rng = Replay(setup, vocabulary, HandlerRunner()), np.random.default_rng(0)
     noise = soundfile.read(args.noise, dtype="float32")[0] if args.noise else None
     fired: list[tuple[float, bool]] = []
     for labels in args.labels:

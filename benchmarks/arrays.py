@@ -9,13 +9,13 @@ from _corpus import below, clips, corpus_arguments, stretch
 from _rooms import MOUTH, Room, captured, heard, towards
 from _scoring import Score, replayer, wearing
 
-from holovoice._arrays import RATE
-from holovoice.audio._beamformer import Take, fuse
-from holovoice.runtime._events import Command
-from holovoice.runtime._hearing import Hearing
-from holovoice.runtime._replay import Replay
-from holovoice.runtime._transcribe import join, transcribe
-from holovoice.sync._scheduler import finish
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.audio.array._beamformer import BeamformerInput, beamform
+from holovoice.runtime._audio_setup import AudioSetup
+from holovoice.runtime.drivers._replay import Replay
+from holovoice.runtime.drivers._transcribe import join, transcribe
+from holovoice.runtime.messages._events import Command
+from holovoice.sync.scheduler._job import run_job
 
 KINDS = ("best single channel", "with positions", "blind", "two channels, blind")
 REAL_MICS = tuple((x, 0, 0) for x in (-0.113, 0.036, 0.076, 0.113))
@@ -28,16 +28,16 @@ def simulate(driver: Replay, corpus: Path, count: int, snr_db: float, kinds: lis
         room, rng = Room.numbered(number), np.random.default_rng(number)
         talker, azimuth = ("the wearer", 0) if number % 2 else ("a talker at 1 m", rng.uniform(-180, 180))
         speech = heard(
-            np.pad(clip.audio(), (0, RATE // 2)), room.response(MOUTH if number % 2 else towards(azimuth, 1))
+            np.pad(clip.audio(), (0, SAMPLE_RATE // 2)), room.response(MOUTH if number % 2 else towards(azimuth, 1))
         )
         source = room.response(towards(azimuth + rng.uniform(30, 330), rng.uniform(1.2, 2.5), -0.4))
-        noise = below(speech, heard(stretch(kitchen, len(speech) + RATE, rng), source)[RATE:], snr_db)
+        noise = below(speech, heard(stretch(kitchen, len(speech) + SAMPLE_RATE, rng), source)[SAMPLE_RATE:], snr_db)
         audio, best = captured(speech + noise, rng), (speech.var(axis=0) / noise.var(axis=0)).argmax()
         channels = dict(zip(KINDS, ([best], slice(5), slice(5), [best, (best + 2) % 5]), strict=True))
         for kind in kinds:
-            hearing = Hearing(room.mics if kind == "with positions" else ())
+            audio_setup = AudioSetup(room.mics if kind == "with positions" else ())
             events = scores[talker, kind].add(
-                wearing(driver, hearing), clip._replace(speech_end=None), audio[:, channels[kind]]
+                wearing(driver, audio_setup), clip._replace(speech_end=None), audio[:, channels[kind]]
             )
             found = [each.direction["azimuth_deg"] for each in events if isinstance(each, Command) and each.direction]
             errors[talker] += [abs((each - azimuth + 180) % 360 - 180) for each in found]
@@ -55,8 +55,11 @@ def run_real(driver: Replay, folder: Path) -> None:
     for name, mics in (("blind", ()), ("with positions", REAL_MICS)):
         print(f"{name}:", join(transcribe(recognizer, folder / "kinect-4ch.flac", "en", mics), "en"))
     for channel, samples in enumerate(audio.T):
-        print(f"channel {channel}:", finish(recognizer.transcribe(samples.copy(), "en")))
-    places = [finish(fuse(Take(half, 0, [range(len(half))], 0, REAL_MICS))).place for half in np.array_split(audio, 2)]
+        print(f"channel {channel}:", run_job(recognizer.transcribe(samples.copy(), "en")))
+    places = [
+        run_job(beamform(BeamformerInput(half, 0, [range(len(half))], 0, REAL_MICS))).place
+        for half in np.array_split(audio, 2)
+    ]
     print("azimuth of each half:", *(place.azimuth_deg for place in places))
 
 

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from _server import HOLOVOICE, patched
 
 from holovoice.reports._compare import compare
-from holovoice.reports._figures import Judge
-from holovoice.reports._reader import Trace, read_file
+from holovoice.reports._reader import Trace, read_trace_file
+from holovoice.reports._report import BlameAnalyser
 
 STAGES = (
     *("network", "ring_write", "front_end", "queue", "log_mel", "encoder", "decoder", "scoring", "handoff"),
@@ -22,7 +22,7 @@ def run(stage: str, turns: int, seed: int) -> Trace:
     with TemporaryDirectory() as folder:
         command = [*HOLOVOICE, "trace", "run", "--say", "Undo that.", "--output", folder, *flags]
         subprocess.run(command, env=patched(stage), capture_output=True, check=True)
-        return read_file(Path(folder) / "trace.json")
+        return read_trace_file(Path(folder) / "trace.json")
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def main() -> None:
     usual = run("none", args.turns, 0)
     for seed, stage in enumerate(args.stages, 1):
         slowed = run(stage, args.turns, seed)
-        blames = [Judge(usual).blame(each).stage for each in slowed.timed]
+        blames = [BlameAnalyser(usual).blame(each).stage for each in slowed.timed]
         unexplained = max(abs(each.unexplained_ms) / each.total_ms for each in slowed.timed)
         print(
             f"{stage:<11} compare names {compare(usual, slowed, 10).stage}; "

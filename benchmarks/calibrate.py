@@ -1,4 +1,4 @@
-"""Fit the weights in `holovoice.asr._confidence` on synthesised speech, and print them.
+"""Fit the weights in `holovoice.asr.whisper._confidence` on synthesised speech, and print them.
 
 No recording is used, so every corpus of human speech stays a fair test. Three Piper voices say commands,
 near misses and nonsense, which are then slowed or hurried, put in a room, muffled, and mixed with noise.
@@ -14,14 +14,15 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from holovoice._arrays import RATE
-from holovoice.asr._confidence import Evidence
-from holovoice.asr._recognizer import Recognizer
-from holovoice.asr._whisper import Whisper
-from holovoice.commands._repertoire import Repertoire
-from holovoice.commands._vocabulary import Source, Vocabulary
-from holovoice.models._store import ENGLISH_WHISPER, voice_model, whisper_model
-from holovoice.sync._scheduler import finish
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.asr.whisper._confidence import ConfidenceFeatures
+from holovoice.asr.whisper._model import WhisperModel
+from holovoice.asr.whisper._recognizer import WhisperRecognizer
+from holovoice.commands._active_grammar import ActiveGrammar
+from holovoice.commands._vocabulary import Vocabulary, VocabularySource
+from holovoice.models.piper._catalog import piper_files
+from holovoice.models.whisper._catalog import ENGLISH_WHISPER, whisper_files
+from holovoice.sync.scheduler._job import run_job
 from holovoice.tts._piper import PiperVoice
 
 VOICES = {"en_US-ljspeech-medium": 0.4, "en_US-john-medium": 0.45, "en_GB-cori-high": 0.15}
@@ -68,7 +69,7 @@ def trials(count: int, rng: np.random.Generator) -> Iterator[tuple[str, dict[str
         yield (
             sentence.format(**slots) + ".",
             slots,
-            Repertoire.of(Vocabulary(Source(Path("trial"), json.dumps(document)))),
+            ActiveGrammar.of(Vocabulary(VocabularySource(Path("trial"), json.dumps(document)))),
         )
 
 
@@ -83,9 +84,9 @@ def racket(rng: np.random.Generator) -> np.ndarray:
     """A few cries, rings or knocks: each a gliding tone and some hiss, which swell and die away."""
     sounds = []
     for _ in range(rng.integers(1, 4)):
-        time = np.linspace(0, 1, int(rng.uniform(0.1, 0.7) * RATE))
+        time = np.linspace(0, 1, int(rng.uniform(0.1, 0.7) * SAMPLE_RATE))
         pitch = np.interp(time, [0, rng.random(), 1], 10 ** rng.uniform(2.1, 3) * rng.uniform(0.7, 1.3, 3))
-        phase = 2 * np.pi * np.cumsum(pitch * rng.normal(1, rng.uniform(0, 0.3), len(time))) / RATE
+        phase = 2 * np.pi * np.cumsum(pitch * rng.normal(1, rng.uniform(0, 0.3), len(time))) / SAMPLE_RATE
         tone = sum(rng.random() ** 3 * np.sin(harmonic * phase) for harmonic in range(1, int(6000 / pitch.max())))
         hiss = rng.normal(0, rng.random() ** 3 * 3, len(time))
         sounds += [
@@ -96,11 +97,15 @@ def racket(rng: np.random.Generator) -> np.ndarray:
 
 
 def degrade(speech: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    speech = np.pad(soxr.resample(speech, RATE * rng.uniform(0.85, 1.15), RATE), (RATE // 4, RATE // 8))
-    room = rng.normal(size=RATE // 4) * np.exp(-np.arange(RATE // 4) / RATE / rng.uniform(0.01, 0.06))
+    speech = np.pad(
+        soxr.resample(speech, SAMPLE_RATE * rng.uniform(0.85, 1.15), SAMPLE_RATE), (SAMPLE_RATE // 4, SAMPLE_RATE // 8)
+    )
+    room = rng.normal(size=SAMPLE_RATE // 4) * np.exp(
+        -np.arange(SAMPLE_RATE // 4) / SAMPLE_RATE / rng.uniform(0.01, 0.06)
+    )
     room *= rng.uniform(0, 0.5) / np.linalg.norm(room)
     room[0] = 1
-    hertz = np.fft.rfftfreq(len(speech), 1 / RATE)
+    hertz = np.fft.rfftfreq(len(speech), 1 / SAMPLE_RATE)
     muffle = 1 / (1 + (hertz / rng.uniform(3000, 9000)) ** 4)
     speech = np.fft.irfft(np.fft.rfft(speech) * np.fft.rfft(room, len(speech)) * muffle, len(speech))
     noise = np.fft.irfft(np.fft.rfft(rng.normal(size=len(speech))) / (50 + hertz) ** rng.uniform(0, 1), len(speech))
@@ -120,12 +125,12 @@ def fit(features: np.ndarray, is_right: np.ndarray) -> np.ndarray:
 def gather(model: str, count: int, seed: int) -> list[list[float]]:
     """For each trial that has a candidate: whether it is right, a one for the bias, and its evidence."""
     rng, racket_rng = np.random.default_rng(seed), np.random.default_rng(seed + SEEDS)
-    recognizer = Recognizer(Whisper(whisper_model(model).prepare()))
-    voices = [PiperVoice(voice_model(name).prepare(), steady=True) for name in VOICES]
+    recognizer = WhisperRecognizer(WhisperModel(whisper_files(model).prepare()))
+    voices = [PiperVoice(piper_files(name).prepare(), steady=True) for name in VOICES]
     rows, earlier = [], ([], None)
     for text, slots, vocabulary in trials(count, rng):
         voice = voices[rng.choice(len(voices), p=list(VOICES.values()))]
-        speech = soxr.resample(np.concatenate(list(voice.speak(text))), voice.rate, RATE)
+        speech = soxr.resample(np.concatenate(list(voice.speak(text))), voice.rate, SAMPLE_RATE)
         sounds = [(speech, slots)] + [(garble(speech, rng), None)] * (rng.random() < GARBLED)
         if rng.random() < TALK and earlier[1] and earlier[1].keys() != slots.keys():
             sounds.append(earlier)
@@ -134,7 +139,7 @@ def gather(model: str, count: int, seed: int) -> list[list[float]]:
         if racket_rng.random() < GARBLED:
             sounds.append((degrade(racket(racket_rng), racket_rng), None))
         for sound, meant in sounds:
-            if candidate := finish(recognizer.recognize(sound, vocabulary)).candidate:
+            if candidate := run_job(recognizer.recognize(sound, vocabulary)).candidate:
                 rows.append([candidate.match.slots == meant, 1, *candidate.evidence])
     return rows
 
@@ -150,7 +155,7 @@ def main() -> None:
     fitted[0] += np.log((1 - right) / right)  # to even odds, whatever the mix of trials
     bias, *weights = fitted.round(2).tolist()
     print(f"{len(table)} trials had a candidate, and {right:.0%} of those were right")
-    print(f"BIAS = {bias}\nWEIGHTS = {Evidence(*weights)}")
+    print(f"BIAS = {bias}\nWEIGHTS = {ConfidenceFeatures(*weights)}")
 
 
 if __name__ == "__main__":

@@ -21,9 +21,9 @@ from _server import server, started
 from latency import free_port
 from websockets.sync.client import connect
 
-from holovoice._arrays import RATE, to_pcm
+from holovoice._arrays import SAMPLE_RATE, to_pcm
 from holovoice.holo_bridge._address import Address
-from holovoice.holo_bridge._keyring import Keyring
+from holovoice.holo_bridge.pairing._token_store import TokenStore
 
 NUISANCES = ("talk", "text", "frames", "audio", "scene", "vocabulary")
 REPORT_EVERY_S = 180
@@ -33,14 +33,17 @@ def be_a_nuisance(address: str, kind: str, talk: Clip) -> None:
     """In a process of its own. All but the talker send as fast as the server reads."""
     if kind == "talk":
         asyncio.run(Headset(address, [talk._replace(speech_end=0)], 0, 0).wear(3600))
-    pcm, words = to_pcm(talk.audio()[: 30 * RATE]), [f"{a}{b}{c}" for a in "bdgk" for b in "aeiou" for c in "lmnrs"]
+    pcm, words = (
+        to_pcm(talk.audio()[: 30 * SAMPLE_RATE]),
+        [f"{a}{b}{c}" for a in "bdgk" for b in "aeiou" for c in "lmnrs"],
+    )
     with connect(address, proxy=None, max_queue=None, ping_interval=None) as link:
-        audio = {"rate": RATE, "channels": 1, "format": "s16le"}
+        audio = {"rate": SAMPLE_RATE, "channels": 1, "format": "s16le"}
         link.send(json.dumps({"type": "hello", "protocol": 1, "audio": audio}))
         for i in count():
             names = (" ".join(random.sample(words, 3)) for _ in range(5000))
             if kind == "audio":
-                link.send(struct.pack("<qq", i * 30 * RATE, i * 30_000_000) + pcm)
+                link.send(struct.pack("<qq", i * 30 * SAMPLE_RATE, i * 30_000_000) + pcm)
             elif kind == "scene":
                 link.send(json.dumps({"type": "scene", "objects": [{"id": j, "name": e} for j, e in enumerate(names)]}))
             elif kind == "vocabulary":
@@ -59,12 +62,12 @@ def usage(processes: list[psutil.Process]) -> str:
 async def run(address: str, args: argparse.Namespace, processes: list[psutil.Process]) -> None:
     script = [] if args.idle else [clip for clip in clips(args.labels) if clip.speech_end]
     classes: dict[str, list[Headset]] = {"critical": [], "normal": []}
-    token, ends_s, seeds = Keyring().add("top", "critical").secret, time.perf_counter() + args.seconds, count()
+    token, ends_s, seeds = TokenStore().add("top", "critical").secret, time.perf_counter() + args.seconds, count()
 
-    async def place(rank: str) -> None:
+    async def place(priority_class: str) -> None:
         while (left_s := ends_s - time.perf_counter()) > 1:
-            headset = Headset(address, script, args.pause, next(seeds), token if rank == "critical" else None)
-            classes[rank].append(headset)
+            headset = Headset(address, script, args.pause, next(seeds), token if priority_class == "critical" else None)
+            classes[priority_class].append(headset)
             await headset.wear(min(left_s, random.uniform(20, 90)) if args.churn else left_s)
             if headset.retry_s:
                 await asyncio.sleep(min(headset.retry_s, ends_s - time.perf_counter()))
@@ -92,9 +95,9 @@ async def run(address: str, args: argparse.Namespace, processes: list[psutil.Pro
     await wearing
     if args.dump:
         args.dump.write_bytes(Address.parse(address).fetch("/trace"))
-    for rank, headsets in classes.items():
+    for priority_class, headsets in classes.items():
         if headsets:
-            print(f"{rank}: {account(headsets)}", flush=True)
+            print(f"{priority_class}: {account(headsets)}", flush=True)
 
 
 def main() -> None:

@@ -16,18 +16,19 @@ from _scoring import replayer
 from _visit import Visit
 from whisper.normalizers import BasicTextNormalizer, EnglishTextNormalizer
 
-from holovoice.asr._recognizer import Recognizer
-from holovoice.asr._whisper import Whisper
-from holovoice.models._store import Model, default_whisper, whisper_model
-from holovoice.runtime._events import Transcript
-from holovoice.runtime._requests import Dictate
-from holovoice.runtime._transcribe import join, transcribe
+from holovoice.asr.whisper._model import WhisperModel
+from holovoice.asr.whisper._recognizer import WhisperRecognizer
+from holovoice.models._files import ModelFiles
+from holovoice.models.whisper._catalog import default_whisper, whisper_files
+from holovoice.runtime.drivers._transcribe import join, transcribe
+from holovoice.runtime.messages._events import Transcript
+from holovoice.runtime.messages._requests import Dictate
 
 Result = tuple[str, float]  # the text, and the seconds that it took
 
 
-def ours(model: Model, language: str, files: list[Path]) -> Iterator[Result]:
-    recognizer = Recognizer(Whisper(model.prepare()))
+def ours(model: ModelFiles, language: str, files: list[Path]) -> Iterator[Result]:
+    recognizer = WhisperRecognizer(WhisperModel(model.prepare()))
     list(transcribe(recognizer, files[0], language))
     for file in files:
         began = time.perf_counter()
@@ -81,7 +82,7 @@ def main() -> None:
 
 
 def compare(script: list[Clip], language: str, args: argparse.Namespace) -> None:
-    files, model = [clip.path for clip in script], whisper_model(default_whisper(language))
+    files, model = [clip.path for clip in script], whisper_files(default_whisper(language))
     print(f"{language}: {len(script)} sentences, {sum(len(clip.text.split()) for clip in script)} words")
     report("HoloVoice", script, ours(model, language, files))
     if args.streamed:

@@ -8,9 +8,9 @@ from _loudspeaker import FRAME, LOUDNESS, Loudspeaker
 from _rooms import LOUDSPEAKER, MOUTH, Room, heard, towards
 from _scoring import replayer
 
-from holovoice._arrays import RATE
-from holovoice.runtime._events import Command, ReplyEnd
-from holovoice.runtime._hearing import Hearing
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.runtime._audio_setup import AudioSetup
+from holovoice.runtime.messages._events import Command, ReplyEnd
 
 SHORT = ("Yes.", "No.", "Stop.", "Go.", "Left.", "Right.", "Up.", "Down.", "On.", "Off.")
 LONG = (
@@ -37,8 +37,8 @@ def main() -> None:
             room, rng = Room.numbered(index := number // REPLIES_IN_A_ROOM), np.random.default_rng(number)
             places = towards(30, 1, -0.4) if args.desk else LOUDSPEAKER, MOUTH
             response, mouth = (room.response(place)[:, : 5 if index % 2 else 1] for place in places)
-            drift, hearing = rng.uniform(-MOST_DRIFT, MOST_DRIFT), Hearing(cancels_echo=not args.uncancelled)
-            speaker = Loudspeaker(driver, response, drift=drift, gain_db=args.gain, hearing=hearing)
+            drift, audio_setup = rng.uniform(-MOST_DRIFT, MOST_DRIFT), AudioSetup(cancels_echo=not args.uncancelled)
+            speaker = Loudspeaker(driver, response, drift=drift, gain_db=args.gain, audio_setup=audio_setup)
             yield from [(speaker, mouth, rng)] * min(REPLIES_IN_A_ROOM, count - number)
 
     fired = cut = 0
@@ -52,14 +52,14 @@ def main() -> None:
     right, ends_ms = 0, []
     for clip, (speaker, mouth, rng) in zip(stops, trials(min(len(stops), args.count)), strict=False):
         delay_s, word = rng.uniform(*DELAYS_S), clip.audio()
-        lead = round((delay_s + rng.uniform(0, 1.5)) * RATE)
-        wearer, began = heard(np.pad(word, (lead, RATE // 2)), mouth), speaker.frame
+        lead = round((delay_s + rng.uniform(0, 1.5)) * SAMPLE_RATE)
+        wearer, began = heard(np.pad(word, (lead, SAMPLE_RATE // 2)), mouth), speaker.frame
         events = speaker.say(rng.choice(LONG), delay_s, wearer * (LOUDNESS / loudness(wearer)))
         right += [(each.intent, each.slots) for each in events if isinstance(each, Command)] == clip.expected
-        powers = np.convolve(word**2, np.ones(RATE // 100), "same")
-        end_s = clip.speech_end or np.flatnonzero(powers > powers.max() / 100)[-1] / RATE
+        powers = np.convolve(word**2, np.ones(SAMPLE_RATE // 100), "same")
+        end_s = clip.speech_end or np.flatnonzero(powers > powers.max() / 100)[-1] / SAMPLE_RATE
         ended = next(event.frame for event in events if isinstance(event, ReplyEnd))
-        ends_ms.append(1000 * (((ended - began) * FRAME - lead) / RATE - end_s))
+        ends_ms.append(1000 * (((ended - began) * FRAME - lead) / SAMPLE_RATE - end_s))
     print(
         f'"stop" over a reply: {right} of {len(ends_ms)} recognised; `reply_end` {np.median(ends_ms):+.0f} ms from '
         f"the word's end at the median, and within 200 ms in {sum(each <= 200 for each in ends_ms)}"

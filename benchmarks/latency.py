@@ -19,8 +19,8 @@ from _rooms import MOUTH, Room, heard
 from _server import server, started
 from websockets.asyncio.client import ClientConnection, connect
 
-from holovoice._arrays import RATE, to_pcm
-from holovoice.audio._geometry import Mics
+from holovoice._arrays import SAMPLE_RATE, to_pcm
+from holovoice.audio.array._geometry import MicPositions
 
 ABLATIONS = ("no-frame-alignment", "no-speculation", "no-cached-padding", "no-int8", "no-prepared-replies")
 FRAME_RATE = 60
@@ -32,9 +32,9 @@ PAUSE_S, GIVE_UP_S = 1.0, 8.0  # after a clip
 class Capture(NamedTuple):
     """With a response, the microphones are in a simulated room."""
 
-    rate: int = RATE
+    rate: int = SAMPLE_RATE
     response: np.ndarray | None = None
-    mics: Mics | None = None
+    mics: MicPositions | None = None
 
     @property
     def channels(self) -> int:
@@ -43,8 +43,8 @@ class Capture(NamedTuple):
     def of(self, speech: np.ndarray) -> np.ndarray:
         if self.response is None:
             return speech[:, None]
-        sound = heard(np.pad(speech, (0, RATE // 4)), self.response)
-        return soxr.resample(sound * (np.abs(speech).max() / np.abs(sound).max()), RATE, self.rate)
+        sound = heard(np.pad(speech, (0, SAMPLE_RATE // 4)), self.response)
+        return soxr.resample(sound * (np.abs(speech).max() / np.abs(sound).max()), SAMPLE_RATE, self.rate)
 
 
 PLAIN = Capture()

@@ -15,12 +15,12 @@ from multiprocessing import Pool
 from pathlib import Path
 
 from holovoice._errors import HoloVoiceError
-from holovoice.commands._names import Names
-from holovoice.commands._repertoire import Repertoire
-from holovoice.commands._vocabulary import MAX_FILE_BYTES, Source, Vocabulary
-from holovoice.holo_bridge._protocol import AudioFormat, Refusal, decode_audio, decode_json
-from holovoice.runtime._requests import ChangeScene, SceneObject
-from holovoice.runtime._scene import Scene
+from holovoice.commands._active_grammar import ActiveGrammar
+from holovoice.commands._vocabulary import MAX_FILE_BYTES, Vocabulary, VocabularySource
+from holovoice.commands.grammar._scene_names import SceneNameLists
+from holovoice.holo_bridge._protocol import AudioFormat, ProtocolError, decode_audio, decode_json
+from holovoice.runtime.messages._requests import ChangeScene, SceneObject
+from holovoice.runtime.session.scene._scene import Scene
 
 MEMORY_CAP, TIME_CAP_S = 2 * 1024**3, 20
 
@@ -31,10 +31,10 @@ def word(number: int) -> str:
 
 def compiling(text: str) -> Callable[[], object]:
     if len(text) <= MAX_FILE_BYTES:
-        return lambda: Repertoire.of(Vocabulary(Source(Path("case"), text)))
+        return lambda: ActiveGrammar.of(Vocabulary(VocabularySource(Path("case"), text)))
     (file := tempfile.NamedTemporaryFile("w")).write(text)  # noqa: SIM115
     file.flush()
-    return lambda: Repertoire.of(Vocabulary.load(Path(file.name)))
+    return lambda: ActiveGrammar.of(Vocabulary.load(Path(file.name)))
 
 
 def srgs(count: int) -> str:
@@ -51,7 +51,7 @@ def scene(count: int) -> Callable[[], object]:
 
     def fill() -> object:
         (made := Scene()).update(change, 0)
-        return Names(made.names, "en")
+        return SceneNameLists(made.names, "en")
 
     return fill
 
@@ -61,9 +61,11 @@ def doubling(depth: int) -> str:
 
 
 def free_text(words: int) -> Callable[[], object]:
-    repertoire = compiling(yaml(["note {a} then {b} then {c}"], lists={each: {"wildcard": True} for each in "abc"}))()
+    active_grammar = compiling(
+        yaml(["note {a} then {b} then {c}"], lists={each: {"wildcard": True} for each in "abc"})
+    )()
     text = decode_json(json.dumps({"type": "text", "text": "note" + " then" * words})).text
-    return partial(repertoire.match, text)
+    return partial(active_grammar.match, text)
 
 
 # Its usual size, a size past its limit, and what makes the work.
@@ -100,7 +102,7 @@ def measure(name: str, size: int) -> str:
     try:
         work, began = CASES[name][2](size), time.perf_counter()
         work()
-    except (HoloVoiceError, Refusal) as refusal:
+    except (HoloVoiceError, ProtocolError) as refusal:
         return f"refused in {1000 * (time.perf_counter() - began):.0f} ms ({str(refusal)[:70]})"
     elapsed_ms = 1000 * (time.perf_counter() - began)
     tracemalloc.start()

@@ -9,7 +9,7 @@ from _corpus import clips
 from _server import server
 
 from holovoice import Client
-from holovoice._arrays import RATE, to_pcm
+from holovoice._arrays import SAMPLE_RATE, to_pcm
 
 
 def memory_mb() -> float:
@@ -30,9 +30,11 @@ async def dictate(address: str, labels: Path) -> None:
         reader = asyncio.create_task(read())
         await client.dictate()
         for audio in (clip.audio() for clip in clips(labels)):
-            for first in range(0, len(audio), RATE):
-                await client.send_audio(to_pcm(piece := audio[first : first + RATE]), time_us=round(seconds * 1e6))
-                seconds += len(piece) / RATE
+            for first in range(0, len(audio), SAMPLE_RATE):
+                await client.send_audio(
+                    to_pcm(piece := audio[first : first + SAMPLE_RATE]), time_us=round(seconds * 1e6)
+                )
+                seconds += len(piece) / SAMPLE_RATE
             helped.clear()
             await client.help()  # it is answered after the audio before it
             await helped.wait()

@@ -15,10 +15,10 @@ from _corpus import Clip
 from _server import server
 from latency import measure
 
-from holovoice._arrays import RATE, from_pcm
+from holovoice._arrays import SAMPLE_RATE, from_pcm
 from holovoice.commands._vocabulary import Vocabulary
-from holovoice.runtime._demo import record
-from holovoice.tts._speech import choose_voice
+from holovoice.runtime.drivers._demo import record
+from holovoice.tts._synthesis import prepare_voice
 
 WORDS = (
     "upper lower inner outer left right front rear main spare",
@@ -34,13 +34,13 @@ def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     names = [" ".join(words) for words in itertools.product(*map(str.split, WORDS))]
     random.Random(0).shuffle(names)
-    said = record([f"Show me the {name}." for name in names[:SPOKEN]], choose_voice(None, "en"))
+    said = record([f"Show me the {name}." for name in names[:SPOKEN]], prepare_voice(None, "en"))
     with TemporaryDirectory() as folder:
         script = []
         for name, (_, pcm) in zip(names, said.lines, strict=False):
-            audio = soxr.resample(from_pcm(pcm), said.rate, RATE)
-            soundfile.write(path := Path(folder, f"{name}.wav"), audio, RATE)
-            end = np.flatnonzero(np.abs(audio) > np.abs(audio).max() * 10 ** (-30 / 20))[-1] / RATE
+            audio = soxr.resample(from_pcm(pcm), said.rate, SAMPLE_RATE)
+            soundfile.write(path := Path(folder, f"{name}.wav"), audio, SAMPLE_RATE)
+            end = np.flatnonzero(np.abs(audio) > np.abs(audio).max() * 10 ** (-30 / 20))[-1] / SAMPLE_RATE
             script.append(Clip(path, [("Show", {"part": name})], None, end))
         for count in (SPOKEN, len(names)):
             document = {

@@ -12,7 +12,7 @@ from _scoring import Score, replayer
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from holovoice.runtime._jobs import Manner
+from holovoice.runtime.messages._endpointing import EndpointingOptions
 
 PATIENCES = (0.5, 0.625, 0.75, 0.875, 1, 1.25, 1.5, 2)
 SETS = {"keywords": ("keywords", "unknown"), "orders": ("orders",)}  # by vocabulary
@@ -36,7 +36,7 @@ def sweep(commands: Path, labels: list[Path]) -> list[Score]:
     for clip in (clip for each in labels for clip in clips(each)):
         driver._models.start = remembering(start)
         for patience, score in zip(PATIENCES, scores, strict=True):
-            driver.shared = replace(driver.shared, manner=Manner(patience))
+            driver.session_config = replace(driver.session_config, endpointing=EndpointingOptions(patience))
             score.add(driver, clip, clip.audio())
     return scores
 

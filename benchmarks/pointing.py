@@ -12,11 +12,11 @@ from _corpus import clips, corpus_arguments
 from _scoring import replayer
 from _visit import Visit
 
-from holovoice._arrays import RATE
-from holovoice.models._runtime import Network
-from holovoice.models._store import voice_model
-from holovoice.runtime._events import Command
-from holovoice.runtime._requests import Aim
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.models._onnx_runtime import OnnxModel
+from holovoice.models.piper._catalog import piper_files
+from holovoice.runtime.messages._events import Command
+from holovoice.runtime.messages._requests import Aim
 from holovoice.tts._phonemes import phonemes
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
@@ -35,10 +35,10 @@ def targets(corpus: Path, vocabulary: Path, count: int) -> None:
     for jitter_s in (0, 0.1):
         found = []
         for clip in script:
-            powers = np.convolve(clip.audio() ** 2, np.ones(RATE // 100), "same")
-            arrives_s = LEAD_S + np.argmax(powers > powers.max() / 100) / RATE - rng.choice([0, 0.1, 0.5])
+            powers = np.convolve(clip.audio() ** 2, np.ones(SAMPLE_RATE // 100), "same")
+            arrives_s = LEAD_S + np.argmax(powers > powers.max() / 100) / SAMPLE_RATE - rng.choice([0, 0.1, 0.5])
             borders_s, visit = (arrives_s, LEAD_S + clip.speech_end), Visit(driver)
-            audio = np.pad(clip.audio(), (round(LEAD_S * RATE), RATE))
+            audio = np.pad(clip.audio(), (round(LEAD_S * SAMPLE_RATE), SAMPLE_RATE))
             events = visit.hear(audio, lambda time_s, at=borders_s: Aim(int(np.searchsorted(at, time_s))), jitter_s)
             found += [event.target == 1 for event in events if isinstance(event, Command)]
         print(f"keywords, {jitter_s * 1000:.0f} ms of jitter: {sum(found)} of {len(found)} targets right", flush=True)
@@ -48,11 +48,11 @@ class TimedVoice:
     """A Piper voice that also tells how long it makes each sound."""
 
     def __init__(self, name: str, folder: Path) -> None:
-        model = onnx.load(source := voice_model(name).fetch())
+        model = onnx.load(source := piper_files(name).fetch())
         lengths = next(node.output[0] for node in model.graph.node if node.op_type == "Ceil")
         model.graph.output.append(onnx.ValueInfoProto(name=lengths))
         onnx.save(model, folder / "timed.onnx")
-        self._network, self._config = Network(folder / "timed.onnx"), json.loads(Path(f"{source}.json").read_bytes())
+        self._network, self._config = OnnxModel(folder / "timed.onnx"), json.loads(Path(f"{source}.json").read_bytes())
 
     def speak(self, text: str, slowness: float) -> tuple[np.ndarray, list[tuple[float, float]]]:
         table, rate = self._config["phoneme_id_map"], self._config["audio"]["sample_rate"]
@@ -65,7 +65,7 @@ class TimedVoice:
         starts_s = np.cumsum([0, *lengths.ravel()])[::2] * VOICE_FRAME / rate
         firsts = np.cumsum([1, *(len(word) + 1 for word in words)])
         spans = [(starts_s[first], starts_s[first + len(word)]) for first, word in zip(firsts, words, strict=False)]
-        return soxr.resample(audio.ravel(), rate, RATE), spans
+        return soxr.resample(audio.ravel(), rate, SAMPLE_RATE), spans
 
 
 def two_pointers(folder: Path) -> None:
@@ -85,7 +85,7 @@ def two_pointers(folder: Path) -> None:
                 distances = np.abs(np.array(middles) - time_s)
                 return Aim(int(distances.argmin()) if distances.min() <= DWELL_S / 2 else "elsewhere")
 
-            for event in Visit(driver).hear(np.pad(audio, (round(LEAD_S * RATE), RATE)), gaze):
+            for event in Visit(driver).hear(np.pad(audio, (round(LEAD_S * SAMPLE_RATE), SAMPLE_RATE)), gaze):
                 if isinstance(event, Command):
                     found.append([each.object for each in event.pointers] == [0, 1])
                     errors_ms += [

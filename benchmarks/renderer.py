@@ -19,10 +19,10 @@ from _server import server
 from holovoice import Client
 from holovoice._arrays import from_pcm, to_pcm
 from holovoice.holo_bridge._address import Address
-from holovoice.reports._figures import spread
-from holovoice.reports._reader import read
-from holovoice.runtime._demo import record
-from holovoice.tts._speech import choose_voice
+from holovoice.reports._reader import read_trace
+from holovoice.reports._report import distribution_of
+from holovoice.runtime.drivers._demo import record
+from holovoice.tts._synthesis import prepare_voice
 
 SAID = ("Undo that.", "Show me the engine.", "Make it bigger.", "Rotate the cube ninety degrees.")
 TURN_S, SHARE = 3, 0.5
@@ -69,7 +69,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=30)
     parser.add_argument("--rates", type=float, nargs="+", default=[60, 90])
     args = parser.parse_args()
-    script = record(SAID, choose_voice(None, "en"))
+    script = record(SAID, prepare_voice(None, "en"))
     audio = np.random.default_rng(0).normal(0, 1e-4, args.seconds * script.rate)
     for turn, start in enumerate(range(1, args.seconds - TURN_S + 1, TURN_S)):
         speech = from_pcm(script.lines[turn % len(SAID)][1])
@@ -87,10 +87,12 @@ def measure(address: str, pcm: bytes, hertz: int, rate: float, seconds: int) -> 
     for has_budget in (True, False):
         with rendering(rate, seconds, missed) as zero_s:
             session = asyncio.run(speak(address, pcm, hertz, rate, zero_s, has_budget))
-        trace = read(io.BytesIO(Address.parse(address).fetch("/trace")), "the dump")
+        trace = read_trace(io.BytesIO(Address.parse(address).fetch("/trace")), "the dump")
         ticks = trace.stages["stall"]
-        late = spread([ms for at, ms in zip(ticks.times_us, ticks.values, strict=True) if at > (zero_s + 1) * 1e6])
-        answers = spread([each.total_ms for each in trace.timed if each.session == session])
+        late = distribution_of(
+            [ms for at, ms in zip(ticks.times_us, ticks.values, strict=True) if at > (zero_s + 1) * 1e6]
+        )
+        answers = distribution_of([each.total_ms for each in trace.timed if each.session == session])
         print(
             f"{rate:g} Hz, budget {'on' if has_budget else 'off'}: {missed[-1]:.2f}% missed; ticks {late.p99} ms late "
             f"at p99; {answers.count} answers, p50 {answers.p50:.0f} ms",

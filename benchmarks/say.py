@@ -11,7 +11,7 @@ import numpy as np
 from _server import server
 
 from holovoice import Client
-from holovoice.models._store import DEFAULT_VOICE, voice_model
+from holovoice.models.piper._catalog import DEFAULT_VOICE, piper_files
 
 AUDIBLE = 328  # -40 dBFS
 SENTENCES = [
@@ -58,7 +58,7 @@ def main() -> None:
     with server() as address:
         print(f"HoloVoice: p50 {1000 * statistics.median(asyncio.run(ours(address))):.0f} ms")
     if args.piper:
-        command = [args.piper, "-c", PIPER, voice_model(DEFAULT_VOICE).fetch(), str(AUDIBLE), *SENTENCES]
+        command = [args.piper, "-c", PIPER, piper_files(DEFAULT_VOICE).fetch(), str(AUDIBLE), *SENTENCES]
         print(f"piper-tts: p50 {1000 * statistics.median(json.loads(subprocess.check_output(command))):.0f} ms")
 
 

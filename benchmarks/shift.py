@@ -10,14 +10,14 @@ import psutil
 from _corpus import clips
 from _visit import Visit
 
-from holovoice._arrays import RATE
+from holovoice._arrays import SAMPLE_RATE
 from holovoice.commands._vocabulary import Vocabulary
-from holovoice.runtime._events import Command
-from holovoice.runtime._handlers import Handlers
-from holovoice.runtime._jobs import prepare
-from holovoice.runtime._replay import Replay
-from holovoice.runtime._requests import Aim, Anchor, SceneObject
 from holovoice.runtime._settings import Settings
+from holovoice.runtime.drivers._replay import Replay
+from holovoice.runtime.engine._handlers import HandlerRunner
+from holovoice.runtime.inference._setup import prepare_inference
+from holovoice.runtime.messages._events import Command
+from holovoice.runtime.messages._requests import Aim, Anchor, SceneObject
 
 COMMANDS_AN_HOUR = 60
 
@@ -30,20 +30,20 @@ def main() -> None:
     args = parser.parse_args()
     vocabulary, process = Vocabulary.load(args.commands), psutil.Process()
     script = random.Random(0).sample([each for each in clips(args.labels) if each.speech_end], COMMANDS_AN_HOUR)
-    wearer = Visit(Replay(prepare(Settings(), vocabulary), vocabulary, Handlers()))
+    wearer = Visit(Replay(prepare_inference(Settings(), vocabulary), vocabulary, HandlerRunner()))
     for hour in range(1, args.hours + 1):
         waits, work, right = [], [], 0
         for clip in script:  # the same every hour, so that only time can make a difference
             name = f"thing {wearer.index}"
             wearer.scene(Anchor(f"{name}'s", ttl_ms=90_000), SceneObject(name, name, anchor=f"{name}'s"))
             audio, began_s, started_s, fired = clip.audio(), wearer.now_s, time.process_time(), []
-            for piece in np.array_split(np.pad(audio, (0, RATE)), 250):
+            for piece in np.array_split(np.pad(audio, (0, SAMPLE_RATE)), 250):
                 events = wearer.hear(piece, lambda _, name=name: Aim(name))
                 fired += [(each, wearer.now_s) for each in events if isinstance(each, Command)]
             work.append(time.process_time() - started_s)
             right += [(each.intent, each.slots) for each, _ in fired] == clip.expected
             waits += [at_s - began_s - clip.speech_end for _, at_s in fired[:1]]
-            wearer.wait(began_s + 3600 / COMMANDS_AN_HOUR - wearer.now_s, packet=RATE // 4)
+            wearer.wait(began_s + 3600 / COMMANDS_AN_HOUR - wearer.now_s, packet=SAMPLE_RATE // 4)
         print(
             f"hour {hour}: {right} of {len(script)} right, decided after {1000 * np.median(waits):.0f} ms with "
             f"{1000 * np.median(work):.0f} ms of work; {process.memory_full_info().uss / 1e6:.0f} MB, "

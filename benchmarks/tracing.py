@@ -20,8 +20,8 @@ from _server import HOLOVOICE, patched
 
 from holovoice import Client
 from holovoice._arrays import from_pcm, to_pcm
-from holovoice.runtime._demo import record
-from holovoice.tts._speech import choose_voice
+from holovoice.runtime.drivers._demo import record
+from holovoice.tts._synthesis import prepare_voice
 
 ROUND_S, FRAME_RATE, WARM_ROUNDS = 5, 60, 3
 
@@ -51,7 +51,7 @@ async def cpu_percent(address: str, pid: int, pcm: bytes, rate: int) -> float:
 
 
 def measure_cost(trace: Path, rounds: int) -> None:
-    script = record(["Undo that."], choose_voice(None, "en"))
+    script = record(["Undo that."], prepare_voice(None, "en"))
     speech, audio = from_pcm(script.lines[0][1]), np.random.default_rng(0).normal(0, 1e-4, ROUND_S * script.rate)
     audio[script.rate : script.rate + len(speech)] += speech
     with ExitStack() as stack:

@@ -4,14 +4,14 @@ import numpy as np
 from _corpus import clips, corpus_arguments, loudness
 from _scoring import Score, replayer
 
-from holovoice._arrays import RATE
-from holovoice.runtime._events import State
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.runtime.messages._events import State
 
 PAUSES_S = (0.05, 0.2, 0.5, 1.5)
 
 
 def voice(audio: np.ndarray) -> tuple[int, int]:
-    powers = np.convolve(audio**2, np.ones(RATE // 100), "same")
+    powers = np.convolve(audio**2, np.ones(SAMPLE_RATE // 100), "same")
     return np.flatnonzero(powers > powers.max() / 300)[[0, -1]]
 
 
@@ -28,7 +28,7 @@ def main() -> None:
         )
         for number, (wake, clip) in enumerate(zip(wakes, clips(args.corpus / f"{name}.jsonl"), strict=False)):
             first, second = (audio * (0.1 / loudness(audio)) for audio in (wake.audio(), clip.audio()))
-            pause = np.zeros(round(PAUSES_S[number % len(PAUSES_S)] * RATE))
+            pause = np.zeros(round(PAUSES_S[number % len(PAUSES_S)] * SAMPLE_RATE))
             audio = np.concatenate([first[: voice(first)[1]], pause, second[voice(second)[0] :]])
             joined.add(driver, clip._replace(speech_end=None), audio)
             without.add(driver, clip._replace(expected=[]), second)
@@ -37,7 +37,7 @@ def main() -> None:
     for clip in clips(args.corpus / "talk.jsonl")[: args.talk]:
         events = Score().add(driver, clip, audio := clip.audio())
         woken += sum(isinstance(event, State) and event.listening for event in events)
-        minutes += len(audio) / RATE / 60
+        minutes += len(audio) / SAMPLE_RATE / 60
     print(f"talk: woken {woken} times in {minutes:.0f} minutes")
 
 

@@ -9,22 +9,22 @@ from _corpus import below, clips, corpus_arguments, stretch
 from _rooms import ARRAYS, FIVE_CHANNELS, MOUTH, Room, captured, heard, towards
 from _scoring import Score, replayer, wearing
 
-from holovoice._arrays import RATE
-from holovoice.audio._calibration import Calibration
-from holovoice.audio._profile import Profile
-from holovoice.runtime._events import Command, Rejected
-from holovoice.runtime._hearing import Hearing
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.audio._calibration import Calibrator
+from holovoice.audio.array._profile import Profile
+from holovoice.runtime._audio_setup import AudioSetup
+from holovoice.runtime.messages._events import Command, Rejected
 
 SLIP_M = 0.004  # the standard deviation along each axis
 TALK_DB = 12  # by which the wearer is louder than a bystander who goes on talking
 
 
 def calibrated(array: str, corpus: Path) -> Profile:
-    calibration, response = Calibration(), Room.numbered(1001, (array,)).response(MOUTH)
+    calibration, response = Calibrator(), Room.numbered(1001, (array,)).response(MOUTH)
     for clip in clips(corpus / "dictation.jsonl")[:3]:
         audio = captured(heard(clip.audio(), response), np.random.default_rng(0))
-        calibration.begin("simulated", RATE, audio.shape[1])
-        for block in np.array_split(audio, len(audio) // RATE + 1):
+        calibration.begin("simulated", SAMPLE_RATE, audio.shape[1])
+        for block in np.array_split(audio, len(audio) // SAMPLE_RATE + 1):
             calibration.add(block)
     return calibration.profile()
 
@@ -42,7 +42,7 @@ def main() -> None:
     scores, strangers, fired = {}, Counter(), Counter()
     for number, clip in enumerate(clips(args.corpus / "keywords.jsonl")[: args.count]):
         room, rng = Room.numbered(number, tuple(args.arrays)), np.random.default_rng(number)
-        word, azimuth = np.pad(clip.audio(), (3 * RATE // 2, RATE)), rng.uniform(-180, 180)
+        word, azimuth = np.pad(clip.audio(), (3 * SAMPLE_RATE // 2, SAMPLE_RATE)), rng.uniform(-180, 180)
         beside = room.response(towards(azimuth, 1, rng.uniform(-0.3, 0.1)))
         own = heard(word, room.response(MOUTH + rng.normal(0, SLIP_M, 3)))
         trials = {
@@ -51,7 +51,7 @@ def main() -> None:
             "the wearer, over talk": own + below(own, heard(stretch(talk, len(word), rng), beside), TALK_DB),
             "a bystander": heard(word, beside),
         }
-        wearing(driver, Hearing(profile=profiles[room.array]))
+        wearing(driver, AudioSetup(profile=profiles[room.array]))
         for name, sound in trials.items():
             events = scores.setdefault(name, Score()).add(driver, clip._replace(speech_end=None), captured(sound, rng))
             reasons = {each.reason for each in events if isinstance(each, Rejected)}

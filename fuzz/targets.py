@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from holovoice._errors import HoloVoiceError
-from holovoice.audio._geometry import read_mics
-from holovoice.audio._hl2ss import Target as Hl2ssTarget
-from holovoice.audio._profile import read_profile
+from holovoice.audio.array._geometry import read_mics
+from holovoice.audio.array._profile import read_profile
+from holovoice.audio.io._hl2ss import Hl2ssAddress as Hl2ssTarget
+from holovoice.commands._active_grammar import ActiveGrammar
 from holovoice.commands._lint import lint
-from holovoice.commands._repertoire import Repertoire
-from holovoice.commands._vocabulary import Source, Vocabulary
+from holovoice.commands._vocabulary import Vocabulary, VocabularySource
 from holovoice.holo_bridge import _protocol as protocol
 from holovoice.holo_bridge._address import Address
 from holovoice.reports._csv import as_csv
-from holovoice.reports._figures import figures_of
 from holovoice.reports._html import as_html
-from holovoice.reports._reader import read
+from holovoice.reports._reader import read_trace
+from holovoice.reports._report import build_report
 from holovoice.runtime._settings import load_settings
 
 SEEDS = Path(__file__).with_name("seeds")
@@ -37,10 +37,10 @@ def files(*paths: str) -> Callable[[], list[bytes]]:
 
 
 def use(text: str, said: str = "") -> None:
-    vocabulary = Vocabulary(Source(Path("fuzz"), text))
-    repertoire = Repertoire.of(vocabulary)
+    vocabulary = Vocabulary(VocabularySource(Path("fuzz"), text))
+    active_grammar = ActiveGrammar.of(vocabulary)
     for sentence in (said, *vocabulary.examples.values(), *vocabulary.summary):
-        if match := repertoire.match(sentence):
+        if match := active_grammar.match(sentence):
             json.dumps([match.slots, match.reply, match.question(sentence)], allow_nan=False)
     lint(vocabulary, None)
     vocabulary.likely_replies(20)
@@ -64,7 +64,7 @@ def tag(data: bytes) -> None:
 
 
 def message(data: bytes) -> None:
-    with suppress(protocol.Refusal):
+    with suppress(protocol.ProtocolError):
         protocol.decode_audio(data, protocol.AudioFormat(16_000, 2, "f32le"))
     if isinstance(decoded := protocol.decode_json(data.decode(errors="replace")), protocol.Frame):
         _ = decoded.aimed
@@ -76,8 +76,8 @@ def messages() -> list[bytes]:
 
 
 def trace(data: bytes) -> None:
-    found = read(io.BytesIO(data), "fuzz")
-    as_html(found, figures_of(found))
+    found = read_trace(io.BytesIO(data), "fuzz")
+    as_html(found, build_report(found))
     as_csv(found)
 
 
@@ -111,5 +111,5 @@ TARGETS = {
 
 
 def run(name: str, data: bytes) -> None:
-    with suppress(HoloVoiceError, protocol.Refusal):
+    with suppress(HoloVoiceError, protocol.ProtocolError):
         TARGETS[name].parse(data)

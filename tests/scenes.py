@@ -7,8 +7,8 @@ from _corpus import loudness
 from _rooms import MOUTH, Room, captured, heard, towards
 from support import recording
 
-from holovoice._arrays import RATE
-from holovoice.audio._calibration import Calibration
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.audio._calibration import Calibrator
 
 ROOM, OTHER_ROOM = Room.numbered(1), Room.numbered(3)  # with the same five microphones
 PHRASES = (
@@ -34,8 +34,8 @@ def mixed(*sounds):
 
 
 def learn(audio):
-    (calibration := Calibration()).begin("test", RATE, audio.shape[1])
-    for block in np.array_split(audio, len(audio) // RATE + 1):
+    (calibration := Calibrator()).begin("test", SAMPLE_RATE, audio.shape[1])
+    for block in np.array_split(audio, len(audio) // SAMPLE_RATE + 1):
         calibration.add(block)
     return calibration.profile()
 

@@ -5,10 +5,11 @@ Whisper's INT8 kernels differ between CPUs, and so do its scores. A phrase that 
 
 from unittest.mock import patch
 
-from holovoice.asr._confidence import Evidence
-from holovoice.asr._recognizer import Candidate, Recognition, Recognizer
+from holovoice.asr._recognition import Candidate, Recognition
+from holovoice.asr.whisper._confidence import ConfidenceFeatures
+from holovoice.asr.whisper._recognizer import WhisperRecognizer
 
-NO_EVIDENCE = Evidence._make(0.0 for _ in Evidence._fields)
+NO_EVIDENCE = ConfidenceFeatures._make(0.0 for _ in ConfidenceFeatures._fields)
 
 
 def scripted_scores(best, rival=None):
@@ -25,4 +26,4 @@ def scripted_scores(best, rival=None):
         winner = candidate(*best)
         return Recognition(winner.text, winner, rival=candidate(*rival) if rival else None)
 
-    return patch.object(Recognizer, "recognize", recognize)
+    return patch.object(WhisperRecognizer, "recognize", recognize)

@@ -6,21 +6,24 @@ import random
 from functools import cache
 from itertools import count
 
-from support import piper, recognizer, recording, repertoire, vocabulary
+from support import active_grammar, piper, recognizer, recording, vocabulary
 
-from holovoice._arrays import RATE
-from holovoice.reports._reader import read
-from holovoice.runtime._conversation import Helpers
-from holovoice.runtime._events import Command, ReplyAudio
-from holovoice.runtime._job_requests import Recognize
-from holovoice.runtime._session import Session, Shared
-from holovoice.runtime._tracer import Tracer, Tracing
-from holovoice.sync._orders import Submit
-from holovoice.sync._scheduler import Pause, Scheduler
-from holovoice.trace._events import as_lines
-from holovoice.trace._format import closing, opening
-from holovoice.trace._turn import FrameGrid
-from holovoice.tts._speech import speak_clause
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.reports._reader import read_trace
+from holovoice.runtime.inference._requests import Recognize
+from holovoice.runtime.messages._events import Command, ReplyAudio
+from holovoice.runtime.session._config import SessionConfig
+from holovoice.runtime.session._session import Session
+from holovoice.runtime.session.dialogue._manager import Responders
+from holovoice.runtime.tracing._engine_tracing import EngineTracing
+from holovoice.runtime.tracing._tracer import SessionTracer
+from holovoice.sync.scheduler._edf import EdfScheduler
+from holovoice.sync.scheduler._job import Pause
+from holovoice.sync.worker._messages import SubmitJob
+from holovoice.trace._events import encode_events
+from holovoice.trace._format import encode_footer, encode_header
+from holovoice.trace.critical_path._utterance import FrameGrid
+from holovoice.tts._synthesis import speak_clause
 
 FRAME_US, FRAME_SAMPLES = 16_000, 256
 DELAY_US = 50_000
@@ -33,7 +36,7 @@ def steps_of(request):
     key = request.audio.tobytes() if isinstance(request, Recognize) else request.clause
     if key not in _steps:
         is_recognition = isinstance(request, Recognize)
-        job = recognizer().recognize(request.audio, repertoire()) if is_recognition else speak_clause(piper(), key)
+        job = recognizer().recognize(request.audio, active_grammar()) if is_recognition else speak_clause(piper(), key)
         steps = []
         try:
             while True:
@@ -51,27 +54,27 @@ class _Forgetful:
         pass
 
 
-class _Tracer(Tracer):
-    def wrote(self):
+class _Tracer(SessionTracer):
+    def on_audio_written(self):
         self.world.now += 100 + self.world.delay_at_packet("ring_write")
-        super().wrote()
+        super().on_audio_written()
 
-    def analysed(self):
+    def on_audio_analysed(self):
         self.world.now += 300 + self.world.delay_at_packet("front_end")
-        super().analysed()
+        super().on_audio_analysed()
 
-    def began(self, utterance, **rest):
+    def on_utterance_started(self, utterance, **rest):
         self.world.utterance = utterance
-        super().began(utterance, **rest)
+        super().on_utterance_started(utterance, **rest)
 
-    def tried(self, utterance, job, sample_us):
+    def on_recognition_requested(self, utterance, job, sample_us):
         self.world.asked_at[job] = self.world.packet
-        super().tried(utterance, job, sample_us)
+        super().on_recognition_requested(utterance, job, sample_us)
 
-    def decided(self, utterance, job, *times):
+    def on_decided(self, utterance, job, *times):
         self.world.deciding_packets[utterance] = self.world.asked_at.get(job)
         self.world.now += self.world.delay("decision")
-        super().decided(utterance, job, *times)
+        super().on_decided(utterance, job, *times)
 
 
 class World:
@@ -98,17 +101,17 @@ class World:
         self.events, self.agenda, self.order, self.is_working = [], [], count(), False
         self.is_reply_new = False
         self.asked_at, self.deciding_packets, self.applied_at = {}, {}, {}
-        self.tracing = Tracing(self.events.append, words, lambda: self.now)
+        self.tracing = EngineTracing(self.events.append, words, lambda: self.now)
         self.tracer = _Tracer(self.tracing, "0123456789abcdef", "P1")
         self.tracer.world = self
-        shared = Shared(vocabulary(), piper().rate, Helpers(handled), _Forgetful())
-        self.session = Session("0123456789abcdef", shared, RATE, 1, self.tracer)
-        self.scheduler = Scheduler(lambda: self.worker_now * 1000, self.tracing.note_slice)
+        shared = SessionConfig(vocabulary(), piper().rate, Responders(handled), _Forgetful())
+        self.session = Session("0123456789abcdef", shared, SAMPLE_RATE, 1, self.tracer)
+        self.scheduler = EdfScheduler(lambda: self.worker_now * 1000, self.tracing.note_slice)
         self.run(recording(1.0, *(part for text in said for part in (text, 1.6))))
 
     def trace(self):
-        data = opening({"cpu": "virtual"}, {"model": "base"}) + as_lines(self.events) + closing()
-        return read(io.BytesIO(data), "simulated")
+        data = encode_header({"cpu": "virtual"}, {"model": "base"}) + encode_events(self.events) + encode_footer()
+        return read_trace(io.BytesIO(data), "simulated")
 
     def delay(self, stage):
         return self.delay_us * (stage == self.slow and self.utterance in self.when)
@@ -201,7 +204,7 @@ class World:
     def obey(self, order):
         if order is None:
             self.scheduler.grant(None)
-        elif not isinstance(order, Submit):
+        elif not isinstance(order, SubmitJob):
             self.scheduler.cancel(order.job)
         else:
             if isinstance(order.request, Recognize) and self.delay_at_packet("budget", self.asked_at[order.job]):
@@ -209,7 +212,7 @@ class World:
                 self.at(self.worker_now + DELAY_US, self.obey, None)
             if isinstance(order.request, Recognize):
                 self.worker_now += self.delay_at_packet("queue", self.asked_at[order.job])
-            self.scheduler.add(order.job, self.job(order), order.claim)
+            self.scheduler.add(order.job, self.job(order), order.deadline_policy)
         if not self.is_working:
             self.is_working = True
             self.at(self.worker_now, self.work)

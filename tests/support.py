@@ -17,18 +17,19 @@ import pytest
 import soxr
 from websockets.sync.client import connect
 
-from holovoice._arrays import RATE, to_pcm
-from holovoice.asr._recognizer import Recognizer
-from holovoice.asr._whisper import Whisper
-from holovoice.commands._repertoire import Repertoire
-from holovoice.commands._vocabulary import Source, Vocabulary
-from holovoice.models._store import DEFAULT_VOICE, ENGLISH_WHISPER, voice_model, whisper_model
-from holovoice.runtime._events import Command, Rejected
-from holovoice.runtime._handlers import Handlers
-from holovoice.runtime._hearing import Hearing
-from holovoice.runtime._jobs import prepare
-from holovoice.runtime._replay import Replay
+from holovoice._arrays import SAMPLE_RATE, to_pcm
+from holovoice.asr.whisper._model import WhisperModel
+from holovoice.asr.whisper._recognizer import WhisperRecognizer
+from holovoice.commands._active_grammar import ActiveGrammar
+from holovoice.commands._vocabulary import Vocabulary, VocabularySource
+from holovoice.models.piper._catalog import DEFAULT_VOICE, piper_files
+from holovoice.models.whisper._catalog import ENGLISH_WHISPER, whisper_files
+from holovoice.runtime._audio_setup import AudioSetup
 from holovoice.runtime._settings import Settings
+from holovoice.runtime.drivers._replay import Replay
+from holovoice.runtime.engine._handlers import HandlerRunner
+from holovoice.runtime.inference._setup import prepare_inference
+from holovoice.runtime.messages._events import Command, Rejected
 from holovoice.tts._piper import PiperVoice
 
 PATIENCE_S = 60  # only ever reached by a test that is failing
@@ -62,12 +63,12 @@ def needs(*programs):
 
 
 def vocabulary(text=VOCABULARY):
-    return Vocabulary(Source(Path("test.yaml"), text))
+    return Vocabulary(VocabularySource(Path("test.yaml"), text))
 
 
 @cache
-def repertoire(text=VOCABULARY, wake_word=None):
-    return Repertoire.of(vocabulary(text), wake_word)
+def active_grammar(text=VOCABULARY, wake_word=None):
+    return ActiveGrammar.of(vocabulary(text), wake_word)
 
 
 def sentences(*templates, rest=""):
@@ -78,18 +79,18 @@ def sentences(*templates, rest=""):
 
 @cache
 def piper():
-    return PiperVoice(voice_model(DEFAULT_VOICE).prepare(), steady=True)
+    return PiperVoice(piper_files(DEFAULT_VOICE).prepare(), steady=True)
 
 
 @cache
 def recognizer():
-    return Recognizer(Whisper(whisper_model(ENGLISH_WHISPER).prepare()))
+    return WhisperRecognizer(WhisperModel(whisper_files(ENGLISH_WHISPER).prepare()))
 
 
 @cache
 def speech(text):
     """From the first loud sample to the last."""
-    audio = soxr.resample(np.concatenate(list(piper().speak(text))), piper().rate, RATE)
+    audio = soxr.resample(np.concatenate(list(piper().speak(text))), piper().rate, SAMPLE_RATE)
     loud = np.flatnonzero(np.abs(audio) > np.abs(audio).max() / 100)
     return audio[loud[0] : loud[-1] + 1]
 
@@ -97,7 +98,7 @@ def speech(text):
 def recording(*parts):
     """Texts are spoken, numbers are seconds of silence, and arrays stay as they are; all over faint room tone."""
     pieces = [
-        speech(part) if isinstance(part, str) else np.zeros(int(part * RATE)) if np.isscalar(part) else part
+        speech(part) if isinstance(part, str) else np.zeros(int(part * SAMPLE_RATE)) if np.isscalar(part) else part
         for part in parts
     ]
     audio = np.concatenate(pieces)
@@ -107,18 +108,18 @@ def recording(*parts):
 @lru_cache(maxsize=3)
 def replayer(text=VOCABULARY):
     words = vocabulary(text)
-    return Replay(prepare(Settings(), words, speaks=False), words, Handlers())
+    return Replay(prepare_inference(Settings(), words, speaks=False), words, HandlerRunner())
 
 
 @cache
 def speaking_replayer():
     words = vocabulary()
-    return Replay(prepare(Settings(), words), words, Handlers())
+    return Replay(prepare_inference(Settings(), words), words, HandlerRunner())
 
 
-def replay(audio, text=VOCABULARY, rate=RATE, **hearing):
+def replay(audio, text=VOCABULARY, rate=SAMPLE_RATE, **audio_setup):
     audio, driver = audio.reshape(len(audio), -1).astype(np.float32), copy(replayer(text))
-    driver.shared = replace(driver.shared, hearing=Hearing(**hearing))
+    driver.session_config = replace(driver.session_config, audio_setup=AudioSetup(**audio_setup))
     return list(driver.stream([audio], rate, audio.shape[1]))
 
 
@@ -166,7 +167,7 @@ def running_server(*arguments):
 
 
 def hello(**fields):
-    return {"type": "hello", "protocol": 1, "audio": {"rate": RATE, "channels": 1, "format": "s16le"}, **fields}
+    return {"type": "hello", "protocol": 1, "audio": {"rate": SAMPLE_RATE, "channels": 1, "format": "s16le"}, **fields}
 
 
 class Headset:
@@ -179,7 +180,7 @@ class Headset:
     def stream(self, audio, chunk=320):
         for first in range(0, len(audio), chunk):
             part = audio[first : first + chunk]
-            self.socket.send(struct.pack("<qq", self.index, round(self.index * 1e6 / RATE)) + to_pcm(part))
+            self.socket.send(struct.pack("<qq", self.index, round(self.index * 1e6 / SAMPLE_RATE)) + to_pcm(part))
             self.index += len(part)
 
     def until(self, *kinds):

@@ -3,7 +3,7 @@
 from _visit import Visit
 from support import replayer
 
-from holovoice.runtime._requests import Anchor, SceneObject
+from holovoice.runtime.messages._requests import Anchor, SceneObject
 
 WORKSHOP = """
 intents:

@@ -13,7 +13,7 @@ from websockets.asyncio.client import connect
 
 import holovoice
 from holovoice import Assistant, HoloVoiceError
-from holovoice.holo_bridge import _connection
+from holovoice.holo_bridge.server import _connection
 
 
 def test_handlers_reply_and_neither_a_slow_nor_a_failing_one_stalls_a_tick(vocabulary_file):

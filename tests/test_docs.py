@@ -9,12 +9,12 @@ import sys
 from pathlib import Path
 
 import msgspec
-from support import PATIENCE_S, repertoire
+from support import PATIENCE_S, active_grammar
 
-from holovoice.cli._grammar import make_parser
+from holovoice.cli._parser import make_parser
 from holovoice.holo_bridge._protocol import Limits, decode_json
 from holovoice.runtime._settings import SETTING_NAMES, load_settings
-from holovoice.trace._stages import MEANINGS, Stage, kind_of
+from holovoice.trace._stages import STAGE_DESCRIPTIONS, Stage, stage_kind
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
@@ -54,7 +54,7 @@ def test_every_link_in_the_manual_leads_somewhere():
 
 
 def test_the_vocabulary_example_means_what_its_table_says():
-    words = repertoire(block(text := page("vocabulary.md"), "yaml"))
+    words = active_grammar(block(text := page("vocabulary.md"), "yaml"))
     rows = re.findall(r'\| "(.*)" \| `(\w+)` \| `(.*)` \|', text)
     assert len(rows) == 4
     for said, intent, slots in rows:
@@ -70,7 +70,9 @@ def test_every_setting_and_limit_is_documented(tmp_path):
 
 def test_every_stage_is_documented_as_the_page_explains_it():
     assert [
-        each for each in Stage if f"| `{each}` | {kind_of(each)} | {MEANINGS[each]} |" not in page("tracing.md")
+        each
+        for each in Stage
+        if f"| `{each}` | {stage_kind(each)} | {STAGE_DESCRIPTIONS[each]} |" not in page("tracing.md")
     ] == []
 
 

@@ -9,20 +9,22 @@ import time
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from holovoice.asr import _whisper
-from holovoice.holo_bridge._outbox import Outbox
-from holovoice.models._runtime import Device
-from holovoice.runtime import _engine, _jobs, _live
-from holovoice.runtime._job_requests import Recognize
-from holovoice.runtime._jobs import Models
-from holovoice.runtime._placement import Placement
-from holovoice.runtime._replies import Replies
-from holovoice.runtime._session import Session
-from holovoice.runtime._tracer import Tracer
-from holovoice.runtime._turns import Turns
-from holovoice.sync._frame_clock import FrameClock
-from holovoice.sync._scheduler import Scheduler
-from holovoice.sync._worker import Worker
+from holovoice.asr.whisper import _model
+from holovoice.holo_bridge.transport._send_queue import SendQueue
+from holovoice.models._onnx_runtime import ComputeDevice
+from holovoice.runtime.drivers import _live
+from holovoice.runtime.engine import _engine
+from holovoice.runtime.inference import _setup
+from holovoice.runtime.inference._job_runner import JobRunner
+from holovoice.runtime.inference._placement import DevicePlacement
+from holovoice.runtime.inference._requests import Recognize
+from holovoice.runtime.session._session import Session
+from holovoice.runtime.session.queues._replies import ReplyQueue
+from holovoice.runtime.session.turns._endpointer import Endpointer
+from holovoice.runtime.tracing._tracer import SessionTracer
+from holovoice.sync.clock._frame_clock import FrameClock
+from holovoice.sync.scheduler._edf import EdfScheduler
+from holovoice.sync.worker._process import WorkerProcess
 from holovoice.tts._cache import SpeechCache
 
 DELAY_S = 0.05
@@ -45,7 +47,7 @@ def defer(owner, name):
 
 
 def slow_inference(stage):
-    start = Models.start
+    start = JobRunner.start
 
     def slowed(self, request):
         job, is_due = start(self, request), True
@@ -58,7 +60,7 @@ def slow_inference(stage):
         except StopIteration as stop:
             return stop.value
 
-    Models.start = slowed
+    JobRunner.start = slowed
 
 
 def slow_audio(name):
@@ -73,7 +75,7 @@ def slow_audio(name):
         hear(self, *arguments)
 
     Session.hear = noting
-    block(Tracer, name, lambda tracer: vars(tracer).pop("is_due", False))
+    block(SessionTracer, name, lambda tracer: vars(tracer).pop("is_due", False))
 
 
 def slow_tick(name):
@@ -85,17 +87,17 @@ def slow_tick(name):
 
 
 class Untraced:
-    has_open_turns = False
+    has_open_utterances = False
 
     def __init__(self, *_, **__):
         pass
 
 
 def take_out_recording():
-    for name in filter(lambda name: callable(getattr(Tracer, name)) and name[0] != "_", dir(Tracer)):
+    for name in filter(lambda name: callable(getattr(SessionTracer, name)) and name[0] != "_", dir(SessionTracer)):
         setattr(Untraced, name, lambda *_, **__: True)
-    _live.Tracer, begin = Untraced, Scheduler.__init__
-    Scheduler.__init__ = lambda self, clock, on_slice, background: begin(self, clock, background=background)
+    _live.Tracer, begin = Untraced, EdfScheduler.__init__
+    EdfScheduler.__init__ = lambda self, clock, on_slice, background: begin(self, clock, background=background)
 
 
 def recognise_only_when_awaited():
@@ -116,7 +118,7 @@ def recognise_only_when_awaited():
 
 
 def place_in_float(provider, model, *_):
-    return Placement(*[Device(folder=model.prepare_form("float"))] * 2)
+    return DevicePlacement(*[ComputeDevice(folder=model.prepare_precision("float"))] * 2)
 
 
 match patch := os.environ["BENCHMARK_PATCH"]:
@@ -127,21 +129,21 @@ match patch := os.environ["BENCHMARK_PATCH"]:
     case "no-speculation":
         recognise_only_when_awaited()
     case "no-cached-padding":
-        _whisper.MIN_WINDOW = _whisper.FULL_WINDOW
+        _model.MIN_WINDOW = _model.FULL_WINDOW
     case "no-int8":
-        _jobs.place = place_in_float
+        _setup.place = place_in_float
     case "no-prepared-replies":
-        _engine.PREPARED_REPLIES, SpeechCache.get, Replies.expect = 0, lambda *_: None, lambda *_: None
+        _engine.PREPARED_REPLIES, SpeechCache.get, ReplyQueue.expect = 0, lambda *_: None, lambda *_: None
     case "ring_write" | "front_end":
-        slow_audio("wrote" if patch == "ring_write" else "analysed")
+        slow_audio("on_audio_written" if patch == "ring_write" else "on_audio_analysed")
     case "queue":
-        defer(Worker, "send")
+        defer(WorkerProcess, "send")
     case "handoff":
-        defer(Worker, "_deliver")
+        defer(WorkerProcess, "_deliver")
     case "send":
-        defer(Outbox, "put")
+        defer(SendQueue, "put")
     case "decision":
-        block(Turns, "_commit", lambda _: True)
+        block(Endpointer, "_commit", lambda _: True)
     case "stall" | "tick":
         slow_tick(patch)
     case _:

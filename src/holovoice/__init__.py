@@ -11,8 +11,8 @@ from holovoice._errors import HoloVoiceError
 if TYPE_CHECKING:
     from holovoice._assistant import Assistant
     from holovoice.holo_bridge._client import Client
-    from holovoice.runtime._events import Command
-    from holovoice.runtime._handlers import Intent, Reply, Unmatched
+    from holovoice.runtime.messages._calls import Intent, Reply, Unmatched
+    from holovoice.runtime.messages._events import Command
 
 __all__ = ["Assistant", "Client", "Command", "HoloVoiceError", "Intent", "Reply", "Unmatched"]
 
@@ -20,10 +20,10 @@ __all__ = ["Assistant", "Client", "Command", "HoloVoiceError", "Intent", "Reply"
 _LAZY = {
     "Assistant": "holovoice._assistant",
     "Client": "holovoice.holo_bridge._client",
-    "Command": "holovoice.runtime._events",
-    "Intent": "holovoice.runtime._handlers",
-    "Reply": "holovoice.runtime._handlers",
-    "Unmatched": "holovoice.runtime._handlers",
+    "Command": "holovoice.runtime.messages._events",
+    "Intent": "holovoice.runtime.messages._calls",
+    "Reply": "holovoice.runtime.messages._calls",
+    "Unmatched": "holovoice.runtime.messages._calls",
 }
 
 if not TYPE_CHECKING:

@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 
-RATE = 16_000
+SAMPLE_RATE = 16_000
 _STEP = np.float32(1 / 32768)
 
 
 def samples_in(milliseconds: float) -> int:
-    return round(milliseconds * RATE / 1000)
+    return round(milliseconds * SAMPLE_RATE / 1000)
 
 
 def centred(rows: Floats) -> Floats:

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from holovoice._errors import HoloVoiceError
-from holovoice.holo_bridge._server import serve_forever, serving
-from holovoice.runtime._events import Command, Error
-from holovoice.runtime._handlers import Handler, Handlers, UnmatchedHandler
-from holovoice.runtime._hearing import load_hearing
-from holovoice.runtime._jobs import load_vocabulary, prepare
-from holovoice.runtime._listen import listen_forever
-from holovoice.runtime._replay import Replay
+from holovoice.holo_bridge.server._serve import serve_forever, serving
+from holovoice.runtime._audio_setup import load_audio_setup
 from holovoice.runtime._settings import load_settings
-from holovoice.runtime._tape_reader import TapeReader, find_tapes
+from holovoice.runtime.drivers._listen import listen_forever
+from holovoice.runtime.drivers._replay import Replay
+from holovoice.runtime.engine._handlers import Handler, HandlerRunner, UnmatchedHandler
+from holovoice.runtime.inference._setup import load_vocabulary, prepare_inference
+from holovoice.runtime.messages._events import Command, Error
+from holovoice.runtime.recording._reader import RecordingReader, find_recordings
 
 _H = TypeVar("_H", bound=Handler)
 _U = TypeVar("_U", bound=UnmatchedHandler)
@@ -46,8 +46,8 @@ class Assistant:
         ).with_values(wake_word=wake_word, mics=mics, profile=profile, record=record)
         self._settings = self._settings.with_values(watch=watch, chat_url=chat_url, chat_model=chat_model)
         self._vocabulary = load_vocabulary(self._settings)
-        load_hearing(self._settings, self._vocabulary)
-        self._handlers = Handlers()
+        load_audio_setup(self._settings, self._vocabulary)
+        self._handlers = HandlerRunner()
         self._replay: Replay | None = None
 
     def on(self, intent: str) -> Callable[[_H], _H]:
@@ -94,11 +94,11 @@ class Assistant:
     def replay(self, audio: str | os.PathLike[str]) -> list[Command]:
         """Run a recording through a fresh session and the handlers, and return its commands, or raise if one fails."""
         if self._replay is None:
-            setup = prepare(self._settings, self._vocabulary, speaks=False)
+            setup = prepare_inference(self._settings, self._vocabulary, speaks=False)
             self._replay = Replay(setup, self._vocabulary, self._handlers)
         if Path(audio).is_dir():
-            tapes, hearing = map(TapeReader, find_tapes(audio)), self._replay.shared.hearing
-            events = [event for tape in tapes for event in self._replay.tape(tape, tape.hearing(hearing))]
+            tapes, audio_setup = map(RecordingReader, find_recordings(audio)), self._replay.session_config.audio_setup
+            events = [event for tape in tapes for event in self._replay.recording(tape, tape.audio_setup(audio_setup))]
         else:
             events = list(self._replay.file(audio))
         if errors := [event.message for event in events if isinstance(event, Error)]:

@@ -16,13 +16,13 @@ def read_text(path: Path, limit: int) -> str:
     if len(data) > limit:
         raise HoloVoiceError(f"{path}: larger than the limit of {limit:,} bytes")
     try:
-        return tidied(data.decode(_encoding(data)))
+        return normalise_text(data.decode(_encoding(data)))
     except (UnicodeError, LookupError) as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise HoloVoiceError(f"{path}:{line}: this is not UTF-8 text; save the file as UTF-8") from error
 
 
-def tidied(text: str) -> str:
+def normalise_text(text: str) -> str:
     # Text that is pasted from a web page brings no-break spaces, which look like any other.
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 

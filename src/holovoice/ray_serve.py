@@ -7,15 +7,15 @@ from typing import Any
 import msgspec
 
 from holovoice._errors import HoloVoiceError
-from holovoice.holo_bridge import _asgi
-from holovoice.holo_bridge._access import Gate
-from holovoice.holo_bridge._door import Door
-from holovoice.holo_bridge._keyring import Keyring
-from holovoice.holo_bridge._pages import Pages
-from holovoice.runtime._engine import running_engine
-from holovoice.runtime._handlers import Handlers
-from holovoice.runtime._jobs import load_vocabulary
+from holovoice.holo_bridge.pairing._authenticator import Authenticator
+from holovoice.holo_bridge.pairing._token_store import TokenStore
+from holovoice.holo_bridge.server import _asgi
+from holovoice.holo_bridge.server._connection_manager import ConnectionManager
+from holovoice.holo_bridge.server._http import HttpRoutes
 from holovoice.runtime._settings import Settings, load_settings
+from holovoice.runtime.engine._engine import running_engine
+from holovoice.runtime.engine._handlers import HandlerRunner
+from holovoice.runtime.inference._setup import load_vocabulary
 
 try:
     from ray import serve
@@ -62,7 +62,7 @@ def application(arguments: Mapping[str, Any]) -> Any:
     return deployment(serve.ingress(lambda: _serve_request)(_Replica)).bind(settings)
 
 
-async def _serve_request(scope: _asgi.Message, receive: _asgi.Receive, send: _asgi.Send) -> None:
+async def _serve_request(scope: _asgi.AsgiMessage, receive: _asgi.Receive, send: _asgi.Send) -> None:
     if scope["type"] == "lifespan":
         while True:
             kind = (await receive())["type"]
@@ -70,17 +70,17 @@ async def _serve_request(scope: _asgi.Message, receive: _asgi.Receive, send: _as
             if kind == "lifespan.shutdown":
                 return
     replica: Any = serve.get_replica_context().servable_object
-    await _asgi.answer(replica.door, replica.pages, scope, receive, send)
+    await _asgi.handle_request(replica.door, replica.pages, scope, receive, send)
 
 
 class _Replica:
     async def __init__(self, settings: Settings) -> None:  # type: ignore[misc]
         self._stack = AsyncExitStack()
-        gate = Gate(settings.token, Keyring(), trusts_loopback=not settings.token)
-        self.door = Door(gate)
-        engine = running_engine(settings, load_vocabulary(settings), Handlers())
+        gate = Authenticator(settings.token, TokenStore(), trusts_loopback=not settings.token)
+        self.door = ConnectionManager(gate)
+        engine = running_engine(settings, load_vocabulary(settings), HandlerRunner())
         self.door.engine = await self._stack.enter_async_context(engine)
-        self.pages = Pages(self.door.engine, gate, lambda: self.door.clients, has_tls=False)
+        self.pages = HttpRoutes(self.door.engine, gate, lambda: self.door.clients, has_tls=False)
         await self._stack.enter_async_context(self.door.opened())
 
     async def __del__(self) -> None:

@@ -5,7 +5,7 @@ import pytest
 from support import recording, speech
 
 from holovoice.audio._front_end import FrontEnd
-from holovoice.audio._resampler import Resampler
+from holovoice.audio.dsp._resampler import Resampler
 
 RATES = [8_000, 11_025, 16_000, 22_050, 44_100, 47_999, 48_000, 96_000]
 

@@ -16,9 +16,9 @@ import soxr
 from support import PATIENCE_S, VOCABULARY, cli, command_line, needs, recognizer, recording
 
 from holovoice import HoloVoiceError
-from holovoice._arrays import RATE, from_pcm
-from holovoice.audio import _devices
-from holovoice.sync._scheduler import finish
+from holovoice._arrays import SAMPLE_RATE, from_pcm
+from holovoice.audio.io import _devices
+from holovoice.sync.scheduler._job import run_job
 
 pytestmark = [
     needs("pulseaudio", "paplay", "parec", "pactl"),
@@ -74,7 +74,7 @@ def wait_for(process, text):
 
 
 def speak(env, tmp_path, *parts):
-    soundfile.write(tmp_path / "voice.wav", soxr.resample(recording(*parts), RATE, 48_000), 48_000)
+    soundfile.write(tmp_path / "voice.wav", soxr.resample(recording(*parts), SAMPLE_RATE, 48_000), 48_000)
     subprocess.run(["paplay", "-d", "mic", tmp_path / "voice.wav"], env=env, check=True)
 
 
@@ -89,8 +89,8 @@ def test_it_hears_a_command_and_answers_aloud(room, vocabulary_file, tmp_path):
             assert "Show part='engine'" in process.stdout.readline()
             while np.abs(from_pcm(first := recorder.stdout.read(1600))).max() < 0.01:
                 pass
-            reply = from_pcm(first + recorder.stdout.read(4 * RATE))
-    assert "is the engine" in finish(recognizer().transcribe(reply, "en"))
+            reply = from_pcm(first + recorder.stdout.read(4 * SAMPLE_RATE))
+    assert "is the engine" in run_job(recognizer().transcribe(reply, "en"))
 
 
 def test_it_does_not_obey_its_own_reply(room, vocabulary_file, tmp_path):
@@ -136,7 +136,7 @@ def test_a_placed_reply_is_panned(room, tmp_path):
         speak(env, tmp_path, 0.5, "Next step.", 0.3)
         while np.abs(from_pcm(recorder.stdout.read(1600))).max() < 0.01:
             assert recorder.poll() is None
-        left, right = from_pcm(recorder.stdout.read(RATE)).reshape(-1, 2).std(axis=0)
+        left, right = from_pcm(recorder.stdout.read(SAMPLE_RATE)).reshape(-1, 2).std(axis=0)
     assert right > 4 * left > 0
 
 
@@ -163,6 +163,8 @@ asyncio.run(main())
 
 
 def test_a_device_with_too_few_channels_is_named(monkeypatch):
-    monkeypatch.setattr(_devices, "list_devices", lambda kind: [_devices.Listed(0, "Webcam", "ALSA", 2, 48_000, True)])
+    monkeypatch.setattr(
+        _devices, "list_devices", lambda kind: [_devices.AudioDevice(0, "Webcam", "ALSA", 2, 48_000, True)]
+    )
     with pytest.raises(HoloVoiceError, match=r"5 microphones .* 'Webcam' has 2"):
         _devices.Microphone(None, 5)

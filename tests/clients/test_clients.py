@@ -8,7 +8,7 @@ import pytest
 from support import running_server
 
 from holovoice.holo_bridge._address import Address
-from holovoice.reports._reader import read
+from holovoice.reports._reader import read_trace
 
 SLOW = {"lost_after_ms": 10_000, "max_age_ms": 30_000}  # a busy test machine is no lost server
 
@@ -29,7 +29,7 @@ def test_a_spoken_command_has_its_target_its_reply_and_the_clients_trace_points(
     assert (command["slots"], command["target"]) == ({"part": "engine"}, "valve")
     app.until("sound")
     app.until("reply_end")
-    trace = read(io.BytesIO(Address.parse(server.address).fetch("/trace")), "the dump")
+    trace = read_trace(io.BytesIO(Address.parse(server.address).fetch("/trace")), "the dump")
     (turn,) = (each for each in trace.utterances if each.session == session and each.outcome == "command")
     assert None not in (turn.applied_ms, turn.playback_ms, turn.clock_error_ms, turn.applied_frame)
 

@@ -18,8 +18,8 @@ from websockets.sync.server import serve
 
 from holovoice.holo_bridge import _protocol as protocol
 from holovoice.holo_bridge._address import Address
-from holovoice.holo_bridge._pages import WEB
-from holovoice.runtime._events import ReplyAudio
+from holovoice.holo_bridge._web_files import WEB_FOLDER
+from holovoice.runtime.messages._events import ReplyAudio
 
 TO_SERVER = EXAMPLES["from_the_app"] + EXAMPLES["from_the_client"]
 TO_CLIENT = EXAMPLES["to_the_app"] + EXAMPLES["to_the_client"]
@@ -47,15 +47,15 @@ def test_the_schema_in_the_manual_is_the_servers(server):
 
 
 def test_python_reads_and_writes_an_example_of_every_message():
-    assert {each["type"] for each in TO_SERVER} == by_tag(protocol.Message).keys()
-    assert {each["type"] for each in TO_CLIENT} == by_tag(protocol.Outgoing).keys()
+    assert {each["type"] for each in TO_SERVER} == by_tag(protocol.ClientMessage).keys()
+    assert {each["type"] for each in TO_CLIENT} == by_tag(protocol.ServerMessage).keys()
     for example in TO_SERVER:
         validator("ClientMessage").validate(example)
         read = json.loads(msgspec.json.encode(protocol.decode_json(json.dumps(example))))
         assert example.keys() <= read.keys()
     for example in TO_CLIENT:
         validator("ServerMessage").validate(example)
-        event = msgspec.json.decode(json.dumps(example), type=by_tag(protocol.Outgoing)[example["type"]])
+        event = msgspec.json.decode(json.dumps(example), type=by_tag(protocol.ServerMessage)[example["type"]])
         assert json.loads(protocol.encode(event)) == example
     audio = protocol.decode_audio(bytes.fromhex(UP["hex"]), protocol.AudioFormat(16_000, 1, "s16le"))
     assert (audio.time_us, (audio.samples[:, 0] * 32768).tolist()) == (UP["time_us"], UP["samples"])
@@ -128,7 +128,7 @@ def test_the_modules_types_fit_the_examples(node_modules, tmp_path):
         if each["type"] in calls
     ]
     opening = [
-        f"import {{ HoloVoice, type Events }} from {json.dumps((WEB / 'client/holovoice.js').as_posix())};",
+        f"import {{ HoloVoice, type Events }} from {json.dumps((WEB_FOLDER / 'client/holovoice.js').as_posix())};",
         "declare function event<Type extends keyof Events>(type: Type, event: Events[Type]): void;",
         "const voice = new HoloVoice({ label: 'test' });",
         "// @ts-expect-error\nvoice.on('command', (command) => command.peak_db);",

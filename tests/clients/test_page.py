@@ -12,9 +12,9 @@ from apps import chromium, page_url
 from playwright.sync_api import expect
 from support import PATIENCE_S, needs, recording, running_server
 
-from holovoice._arrays import RATE
+from holovoice._arrays import SAMPLE_RATE
 from holovoice.holo_bridge._address import Address
-from holovoice.reports._reader import read
+from holovoice.reports._reader import read_trace
 
 pytestmark = needs("chromium")
 expect.set_options(timeout=PATIENCE_S * 1000)
@@ -33,7 +33,7 @@ def shop():
 def visiting(server, folder=None, said=None, script=None):
     flags = ["--use-fake-device-for-media-stream", "--deny-permission-prompts"]
     if said:
-        soundfile.write(path := folder / "said.wav", recording(1.5, said, 1.0), RATE)
+        soundfile.write(path := folder / "said.wav", recording(1.5, said, 1.0), SAMPLE_RATE)
         flags[1:] = ["--use-fake-ui-for-media-stream", f"--use-file-for-fake-audio-capture={path}%noloop"]
     with chromium(*flags) as browser:
         page, faults, home = browser.new_page(), [], page_url(server.address)
@@ -67,7 +67,7 @@ def test_a_spoken_command_changes_what_the_pointer_is_on_and_is_timed(shop, tmp_
         expect(page.locator(".waterfall")).to_contain_text("encoder")
         expect(page.locator("#log")).to_contain_text("reply heard at")
         assert reds(page) == ["sphere"]
-    turn = read(io.BytesIO(Address.parse(shop.address).fetch("/trace")), "the dump").utterances[-1]
+    turn = read_trace(io.BytesIO(Address.parse(shop.address).fetch("/trace")), "the dump").utterances[-1]
     assert (turn.label, None in (turn.applied_ms, turn.playback_ms)) == ("browser", False)
 
 
@@ -114,7 +114,7 @@ def test_a_lost_connection_says_what_to_do():
 def test_the_manuals_example_works_from_another_origin(shop, server, tmp_path):
     example = re.search("```js\n(.*?)```", (Path(__file__).parents[2] / "docs/browser.md").read_text(), re.DOTALL)[1]
     example = example.replace("http://127.0.0.1:8765/", page_url(server.address)).replace("...", "open-sesame")
-    soundfile.write(path := tmp_path / "said.wav", recording(1.5, "Open the hatch.", 1.0), RATE)
+    soundfile.write(path := tmp_path / "said.wav", recording(1.5, "Open the hatch.", 1.0), SAMPLE_RATE)
     microphone = "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"
     with chromium(*microphone, f"--use-file-for-fake-audio-capture={path}") as browser:
         (page := browser.new_page()).goto(f"{page_url(shop.address)}healthz")

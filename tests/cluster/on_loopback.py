@@ -35,7 +35,7 @@ def replicas(cluster):
     found = []
     for each in cluster.children(recursive=True):
         with suppress(psutil.Error):
-            found += [each.parent()] * ("holovoice.runtime._worker_main" in each.cmdline())
+            found += [each.parent()] * ("holovoice.runtime.inference._worker_main" in each.cmdline())
     return found
 
 

@@ -11,7 +11,7 @@ import json
 from pathlib import Path
 
 import holovoice
-from holovoice.cli._grammar import make_parser
+from holovoice.cli._parser import make_parser
 
 RELEASE = Path(__file__).with_name("release-0.1.0")
 

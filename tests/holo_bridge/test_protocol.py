@@ -5,10 +5,10 @@ import struct
 import pytest
 from support import hello
 
-from holovoice.holo_bridge._access import Caller, Gate
-from holovoice.holo_bridge._allowance import Allowance
-from holovoice.holo_bridge._keyring import Keyring
-from holovoice.holo_bridge._protocol import AudioFormat, Refusal, Say, decode_audio, decode_json
+from holovoice.holo_bridge._protocol import AudioFormat, ProtocolError, Say, decode_audio, decode_json
+from holovoice.holo_bridge._token_bucket import TokenBucket
+from holovoice.holo_bridge.pairing._authenticator import Authenticator, PeerInfo
+from holovoice.holo_bridge.pairing._token_store import TokenStore
 
 
 def test_unknown_fields_are_ignored():
@@ -25,7 +25,7 @@ def test_random_damage_is_a_message_or_a_refusal():
         )
         try:
             outcomes.add(type(decode_json("".join(text))).__name__)
-        except Refusal as refusal:
+        except ProtocolError as refusal:
             outcomes.add(refusal.code)
     assert outcomes == {"Hello", "Frame", "Say", "bad_message", "unknown_type", "unsupported_protocol", "too_large"}
 
@@ -33,7 +33,7 @@ def test_random_damage_is_a_message_or_a_refusal():
 def test_audio_is_interleaved_and_little_endian():
     audio = decode_audio(struct.pack("<qq4h", 5, -7, 16384, 0, -32768, 8192), AudioFormat(48_000, 2, "s16le"))
     assert (audio.index, audio.time_us, audio.samples.tolist()) == (5, -7, [[0.5, 0], [-1, 0.25]])
-    with pytest.raises(Refusal, match="NaN"):
+    with pytest.raises(ProtocolError, match="NaN"):
         decode_audio(struct.pack("<qqf", 0, 0, float("nan")), AudioFormat(48_000, 1, "f32le"))
 
 
@@ -54,8 +54,8 @@ def test_audio_is_interleaved_and_little_endian():
 def test_who_needs_a_token(peer, origins, needs_token):
     def is_admitted(offered, token):
         try:
-            Gate(token, Keyring()).admit(Caller(peer, 8765, origins), 0, offered)
-        except Refusal:
+            Authenticator(token, TokenStore()).admit(PeerInfo(peer, 8765, origins), 0, offered)
+        except ProtocolError:
             return False
         return True
 
@@ -65,5 +65,5 @@ def test_who_needs_a_token(peer, origins, needs_token):
 
 
 def test_an_allowance_refills_up_to_its_burst():
-    allowance = Allowance(per_second=2, burst=3)
+    allowance = TokenBucket(per_second=2, burst=3)
     assert [sum(allowance.take(now) for _ in range(10)) for now in (0, 1, 100)] == [3, 2, 3]

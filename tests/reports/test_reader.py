@@ -6,16 +6,16 @@ import pytest
 
 from holovoice import HoloVoiceError
 from holovoice.reports._csv import as_csv
-from holovoice.reports._figures import figures_of
 from holovoice.reports._html import as_html
-from holovoice.reports._reader import MAX_LINE_BYTES, read, read_file
+from holovoice.reports._reader import MAX_LINE_BYTES, read_trace, read_trace_file
+from holovoice.reports._report import build_report
 from holovoice.reports._text import as_text
 
 STORED = Path(__file__).with_name("format-1.json").read_bytes()
 
 
 def reading(data):
-    return read(io.BytesIO(data), "a.json")
+    return read_trace(io.BytesIO(data), "a.json")
 
 
 @pytest.mark.parametrize("data", [STORED, STORED.replace(b"\n", b"\r\n"), b"\xef\xbb\xbf" + STORED])
@@ -53,7 +53,7 @@ def test_damage_gives_a_report_or_a_clear_error(seed):
         except HoloVoiceError as error:
             assert "a.json" in str(error)
             continue
-        reported += all([as_text(figures := figures_of(trace)), as_csv(trace), as_html(trace, figures)])
+        reported += all([as_text(figures := build_report(trace)), as_csv(trace), as_html(trace, figures)])
     assert reported > 70
 
 
@@ -81,4 +81,4 @@ def test_what_cannot_be_read_is_named(data, cause):
 
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(HoloVoiceError, match=r"none\.json: No such file"):
-        read_file(tmp_path / "none.json")
+        read_trace_file(tmp_path / "none.json")

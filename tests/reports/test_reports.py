@@ -9,25 +9,25 @@ from holovoice import HoloVoiceError
 from holovoice.reports import _html
 from holovoice.reports._compare import compare
 from holovoice.reports._csv import as_csv
-from holovoice.reports._figures import figures_of
 from holovoice.reports._heat_map import heat_map
 from holovoice.reports._html import as_html
-from holovoice.reports._reader import Marker, Trace
+from holovoice.reports._reader import Trace, TraceMarker
+from holovoice.reports._report import build_report
 from holovoice.reports._text import as_text
-from holovoice.trace._format import Header, Segment, Summary
+from holovoice.trace._format import StoredSpan, TraceHeader, UtteranceSummary
 
 
 def utterance(number=1, outcome="command", stages=None, **fields):
     stages, path, total = stages or {"hold": 96}, [], 0
     for stage, ms in stages.items():
-        path.append(Segment(stage, total, total := total + ms))
+        path.append(StoredSpan(stage, total, total := total + ms))
     known = {"activity": "", "session": "s", "utc": "2030-01-02T03:04:05.678Z", "speech_end_us": number * 3_000_000}
     times = {"command_ms": total, "total_ms": total, "path": path, "spent_ms": stages, "frame_ms": 16.667}
-    return Summary(**known | times | fields, utterance=number, outcome=outcome)
+    return UtteranceSummary(**known | times | fields, utterance=number, outcome=outcome)
 
 
 def trace_of(utterances, **settings):
-    return Trace("a.json", Header(settings=settings), 0, list(utterances), is_closed=True)
+    return Trace("a.json", TraceHeader(settings=settings), 0, list(utterances), is_closed=True)
 
 
 def noisy_run(seed, count=30, encoder=0.0, slow_share=0.0):
@@ -53,7 +53,7 @@ def rows(trace):
 
 def test_percentiles_and_the_share_count_spoken_commands_only():
     commands = [utterance(i, stages={"hold": 4 * i}, reply_ms=4 * i if i > 50 else None) for i in range(1, 101)]
-    figures = figures_of(trace_of([*commands, utterance(outcome="rejected"), utterance(typed=True)]))
+    figures = build_report(trace_of([*commands, utterance(outcome="rejected"), utterance(typed=True)]))
     whole = figures.total_ms
     assert (whole.count, whole.p50, whole.p95, whole.p99, whole.jitter) == (100, 202, 380.2, 396.04, 115.46)
     assert (figures.reply_ms.count, figures.within_200_ms) == (50, 0.5)
@@ -63,15 +63,15 @@ def test_percentiles_and_the_share_count_spoken_commands_only():
 
 def test_a_long_stage_that_is_always_long_is_not_to_blame():
     usual = [utterance(i, stages={"hold": 400, "queue": 1}) for i in range(5)]
-    slowest, next_slowest, *_ = figures_of(trace_of([*usual, utterance(stages={"hold": 400, "queue": 51})])).slowest
+    slowest, next_slowest, *_ = build_report(trace_of([*usual, utterance(stages={"hold": 400, "queue": 51})])).slowest
     assert (slowest.blame.stage, slowest.blame.excess_ms) == ("queue", 51)
     assert (next_slowest.blame.stage, next_slowest.blame.excess_ms) == ("hold", 0)
 
 
 def test_a_trace_with_no_commands_still_has_a_report():
     for trace in (trace_of([]), trace_of([utterance(outcome="abandoned", total_ms=None, path=[])])):
-        assert "no spoken command" in as_text(figures_of(trace))
-        assert "no spoken command" in as_html(trace, figures_of(trace))
+        assert "no spoken command" in as_text(build_report(trace))
+        assert "no spoken command" in as_html(trace, build_report(trace))
         with pytest.raises(HoloVoiceError, match="no spoken command"):
             compare(trace, noisy_run(0), 10)
 
@@ -86,7 +86,10 @@ def test_the_table_has_rejections_labels_and_markers():
 
 def test_a_markers_time_and_those_after_the_last_utterance_are_in_the_table():
     trace = trace_of([utterance(label="007", marker="task 1", markers=["task 1"])])
-    trace.markers += [Marker("2030-01-02T03:04:00.000Z", "task 1", "s"), Marker("2030-01-02T03:05:00.000Z", "end", "s")]
+    trace.markers += [
+        TraceMarker("2030-01-02T03:04:00.000Z", "task 1", "s"),
+        TraceMarker("2030-01-02T03:05:00.000Z", "end", "s"),
+    ]
     (row,) = rows(trace)
     assert (row["label"], row["marker"], row["final_markers"]) == ("'007", "task 1", '["end"]')
     assert row["marker_utc"] == "2030-01-02T03:04:00.000Z"
@@ -121,16 +124,16 @@ def test_a_clients_text_stays_text_on_the_page_and_in_the_terminal():
     hostile = '"><script src=x>\x1b[2J'
     fields = dict.fromkeys(("text", "label", "marker", "reply", "reason"), hostile)
     trace = trace_of([utterance(stages={hostile: 50}, **fields)], model=hostile)
-    trace.markers.append(Marker(hostile, hostile, hostile))
-    page = Page(as_html(trace, figures_of(trace)))
+    trace.markers.append(TraceMarker(hostile, hostile, hostile))
+    page = Page(as_html(trace, build_report(trace)))
     assert hostile in page.text
     assert not [tag for tag, attributes in page.tags if tag == "script" or attributes.keys() & {"src", "href"}]
-    assert "\x1b" not in as_text(figures_of(trace))
+    assert "\x1b" not in as_text(build_report(trace))
 
 
 def test_each_utterance_has_a_waterfall_up_to_a_stated_limit(monkeypatch):
     def page():
-        return Page(as_html(trace := noisy_run(0, 8), figures_of(trace)))
+        return Page(as_html(trace := noisy_run(0, 8), build_report(trace)))
 
     assert sum(tag == "details" for tag, _ in page().tags) == 1 + 8
     monkeypatch.setattr(_html, "MOST_WATERFALLS", 3)

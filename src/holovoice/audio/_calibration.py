@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from holovoice._arrays import RATE, Floats
+from holovoice._arrays import SAMPLE_RATE, Floats
 from holovoice._errors import HoloVoiceError
 from holovoice.audio._front_end import FrontEnd, window_spectra
-from holovoice.audio._health import Faults
-from holovoice.audio._profile import BINS, Profile, Salience, WearerDetector
-from holovoice.audio._spectra import TINY, Spectra, power
-from holovoice.audio._vad import VAD_WINDOW
+from holovoice.audio.array._channel_faults import ChannelFaults
+from holovoice.audio.array._profile import BINS, Profile, Salience, WearerDetector
+from holovoice.audio.dsp._stft import TINY, Spectra, power
+from holovoice.audio.dsp._vad import VAD_WINDOW
 
 LEAST_SPEECH_S, ENOUGH_SPEECH_S = 3.0, 60.0
 CLEAR_SPEECH = 0.7
@@ -17,11 +17,11 @@ _FAINT = 0.01  # the weight of a point that does not stand out
 _DISTINCT = 1e-6  # the share of power that must differ between channels
 
 
-class Calibration:
+class Calibrator:
     def __init__(self) -> None:
         self._windows: list[tuple[Spectra, bool]] = []  # and whether each is speech
         self._sums = np.zeros((BINS, 0, 0), np.complex128)
-        self._faults: Faults = ()
+        self._faults: ChannelFaults = ()
         self.speech_s = 0.0
 
     def begin(self, name: str, rate: int, channels: int) -> None:
@@ -32,7 +32,7 @@ class Calibration:
             self._sums = np.zeros((BINS, channels, channels), np.complex128)
         if channels != (before := self._sums.shape[1]):
             raise HoloVoiceError(f"{name}: it has {channels} channels, and the audio before it had {before}")
-        self._front_end, self._salience = FrontEnd(rate, channels, 2 * RATE), Salience()
+        self._front_end, self._salience = FrontEnd(rate, channels, 2 * SAMPLE_RATE), Salience()
 
     def add(self, samples: Floats) -> None:
         """At most a second at once."""
@@ -46,7 +46,7 @@ class Calibration:
                 self._windows.append((spectra, is_speech))
             if is_speech:
                 self._sums += weights[:, None, None] * spectra[:, :, None] * spectra[:, None].conj()
-                self._faults, self.speech_s = hop.faults, self.speech_s + VAD_WINDOW / RATE
+                self._faults, self.speech_s = hop.faults, self.speech_s + VAD_WINDOW / SAMPLE_RATE
 
     def profile(self) -> Profile:
         if self.speech_s < LEAST_SPEECH_S:

@@ -4,20 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from holovoice._arrays import RATE, Floats, variances
-from holovoice.audio._echo import EchoCanceller
-from holovoice.audio._format import check_format
-from holovoice.audio._health import Faults, Health, sound_channels
-from holovoice.audio._profile import WearerDetector
-from holovoice.audio._resampler import Resampler
-from holovoice.audio._ring import RingBuffer
-from holovoice.audio._spectra import Spectra, hann
-from holovoice.audio._vad import SPEECH, VAD_WINDOW, Vad
+from holovoice._arrays import SAMPLE_RATE, Floats, variances
+from holovoice.audio.array._channel_faults import ChannelFaultDetector, ChannelFaults, healthy_channels
+from holovoice.audio.array._profile import WearerDetector
+from holovoice.audio.dsp._format import check_format
+from holovoice.audio.dsp._resampler import Resampler
+from holovoice.audio.dsp._ring_buffer import RingBuffer
+from holovoice.audio.dsp._stft import Spectra, hann
+from holovoice.audio.dsp._vad import SPEECH_THRESHOLD, VAD_WINDOW, Vad
+from holovoice.audio.echo._canceller import EchoCanceller
 
 HOP = VAD_WINDOW // 4
 
 _LOUDEST = 2.0**31  # some programs write integer sample values into float files
-_LONGEST_WRITE = RATE // 2
+_LONGEST_WRITE = SAMPLE_RATE // 2
 _DOZE_S = 0.06  # while nothing is heard, audio is taken in batches this long, which cost less
 _MEMORY = 0.9  # for each VAD window: a third of a second
 _FLOOR_RISE = 1.02  # for each VAD window: 3 dB a second
@@ -29,7 +29,7 @@ class Hop(NamedTuple):
     powers: list[float]  # by channel
     channel: int  # the one that best carries a voice just now
     speech: float  # its probability, in the latest whole VAD window
-    faults: Faults = ("",)
+    faults: ChannelFaults = ("",)
     is_wearer: bool = True  # with no profile, anyone is
 
 
@@ -40,15 +40,15 @@ def window_spectra(window: Floats) -> Spectra:
 class FrontEnd:
     def __init__(self, rate: int, channels: int, history: int, mouth: Spectra | None = None) -> None:
         check_format(rate, channels)
-        self.ring = RingBuffer(history, channels, RATE)
+        self.ring = RingBuffer(history, channels, SAMPLE_RATE)
         self._rate, self._taken = rate, 0
-        self._resampler = Resampler(rate, RATE, channels)
+        self._resampler = Resampler(rate, SAMPLE_RATE, channels)
         self._vad = Vad(channels)
         self._held: list[Floats] = []
         self._held_us = 0
         self._picker = _ChannelPicker(channels)
         self._echo = EchoCanceller(channels, _LONGEST_WRITE)
-        self._health = Health(channels)
+        self._health = ChannelFaultDetector(channels)
         self._wearer = None if mouth is None else WearerDetector(mouth)
         self._analysed, self._channel, self._speech, self._is_wearer = 0, 0, 0.0, mouth is None
 
@@ -70,11 +70,11 @@ class FrontEnd:
         samples, self._held = np.concatenate(self._held), []
         if not np.abs(samples).max(initial=0) <= _LOUDEST:  # one NaN would stay in the VAD's state for ever
             samples = np.where(np.abs(samples) <= _LOUDEST, samples, np.float32(0))
-        lag_s = self._taken / self._rate - self._echo.input.written / RATE
+        lag_s = self._taken / self._rate - self._echo.input.written / SAMPLE_RATE
         self._taken += len(samples)
         resampled = self._resampler.process(samples)
         for first in range(0, len(resampled), _LONGEST_WRITE):
-            time_us = self._held_us + round((first / RATE - lag_s) * 1e6)
+            time_us = self._held_us + round((first / SAMPLE_RATE - lag_s) * 1e6)
             self._keep(self._echo.process(resampled[first : first + _LONGEST_WRITE], time_us))
 
     def drain(self) -> None:
@@ -116,14 +116,14 @@ class FrontEnd:
     def _judge(self, window: Floats) -> None:
         probabilities = self._vad.probabilities(window)
         if len(probabilities) > 1:
-            has_speech = probabilities.max() >= SPEECH
+            has_speech = probabilities.max() >= SPEECH_THRESHOLD
             if has_speech or self._wearer:
                 spectra = window_spectra(window)
                 if has_speech:
                     self._health.add(window, spectra, probabilities)
                 if self._wearer:
-                    self._is_wearer = self._wearer.hears(spectra, sound_channels(self._health.faults))
-            self._channel = self._picker.pick(window, probabilities, sound_channels(self._health.faults))
+                    self._is_wearer = self._wearer.hears(spectra, healthy_channels(self._health.faults))
+            self._channel = self._picker.pick(window, probabilities, healthy_channels(self._health.faults))
         self._speech = float(probabilities[self._channel])
 
 

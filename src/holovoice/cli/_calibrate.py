@@ -9,14 +9,14 @@ from pathlib import Path
 import msgspec
 
 from holovoice._errors import HoloVoiceError
-from holovoice.audio._calibration import Calibration
-from holovoice.audio._files import AudioFile
-from holovoice.audio._geometry import read_mics
+from holovoice.audio._calibration import Calibrator
+from holovoice.audio.array._geometry import read_mics
+from holovoice.audio.io._files import AudioFile
 from holovoice.cli._shared import settings_from
-from holovoice.runtime._journal import MICROPHONE
-from holovoice.runtime._listen import check_source, open_source
 from holovoice.runtime._settings import Settings
-from holovoice.runtime._tape_reader import find_tapes
+from holovoice.runtime.drivers._listen import check_source, open_source
+from holovoice.runtime.recording._format import MICROPHONE
+from holovoice.runtime.recording._reader import find_recordings
 
 PHRASES = (
     "Show me the fuel pump, and shift it six inches to the left.",
@@ -29,11 +29,11 @@ log = logging.getLogger(__name__)
 
 
 def calibrate(args: argparse.Namespace) -> None:
-    settings, calibration, output = settings_from(args), Calibration(), Path(args.output)
+    settings, calibration, output = settings_from(args), Calibrator(), Path(args.output)
     if not output.parent.is_dir():
         raise HoloVoiceError(f"cannot write {output}: there is no folder {output.parent}")
     for path in args.audio:
-        for file in [tape / MICROPHONE for tape in find_tapes(path)] if Path(path).is_dir() else [path]:
+        for file in [tape / MICROPHONE for tape in find_recordings(path)] if Path(path).is_dir() else [path]:
             with AudioFile(file) as audio:
                 calibration.begin(str(file), audio.rate, audio.channels)
                 for block in audio.blocks():
@@ -52,7 +52,7 @@ def calibrate(args: argparse.Namespace) -> None:
     print(f"Learnt {len(profile.mouth)} channels from {calibration.speech_s:.0f} s of speech. Use --profile {output}")
 
 
-async def _hear(settings: Settings, channels: int | None, calibration: Calibration) -> None:
+async def _hear(settings: Settings, channels: int | None, calibration: Calibrator) -> None:
     with closing(await open_source(settings, channels)) as source:
         calibration.begin(source.name, source.rate, source.channels)
         print("Wear the headset, and read these aloud until it stops:", *PHRASES, sep="\n  ")

@@ -7,8 +7,8 @@ from functools import partial
 
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._lint import lint
-from holovoice.runtime._jobs import load_vocabulary
 from holovoice.runtime._settings import load_settings
+from holovoice.runtime.inference._setup import load_vocabulary
 from holovoice.tts._phonemes import phonemes
 
 _SHOWN = 30

@@ -8,16 +8,16 @@ from contextlib import closing, nullcontext
 from rich.console import Console
 
 from holovoice._errors import HoloVoiceError
-from holovoice.audio._files import write_wav
+from holovoice.audio.io._files import write_wav
 from holovoice.cli._shared import make_folder, meaning, settings_from
 from holovoice.commands._vocabulary import Vocabulary
-from holovoice.runtime._demo import SCRIPT, Script, Turn, perform, record
-from holovoice.runtime._engine import running_engine
-from holovoice.runtime._events import Command, Error, Rejected
-from holovoice.runtime._handlers import Handlers
-from holovoice.runtime._jobs import load_vocabulary, prepare
-from holovoice.runtime._listen import open_speaker
 from holovoice.runtime._settings import Settings
+from holovoice.runtime.drivers._demo import SCRIPT, DemoScript, DemoTurn, perform, record
+from holovoice.runtime.drivers._listen import open_speaker
+from holovoice.runtime.engine._engine import running_engine
+from holovoice.runtime.engine._handlers import HandlerRunner
+from holovoice.runtime.inference._setup import load_vocabulary, prepare_inference
+from holovoice.runtime.messages._events import Command, Error, Rejected
 
 _DEFAULT_FOLDER = "holovoice-demo"
 
@@ -28,15 +28,15 @@ def demo(args: argparse.Namespace) -> None:
     lines: Sequence[str] = SCRIPT
     if settings.commands:
         lines = [f"{text}." for text in vocabulary.examples.values()][: len(SCRIPT)]
-    voice = prepare(settings, vocabulary).voice
+    voice = prepare_inference(settings, vocabulary).voice
     assert voice
     script = record(lines, voice)
     asyncio.run(_run(settings, vocabulary, script, args.output))
 
 
-async def _run(settings: Settings, vocabulary: Vocabulary, script: Script, output: str | None) -> None:
+async def _run(settings: Settings, vocabulary: Vocabulary, script: DemoScript, output: str | None) -> None:
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
-    async with running_engine(settings, vocabulary, Handlers()) as engine:
+    async with running_engine(settings, vocabulary, HandlerRunner()) as engine:
         speaker = None if output else open_speaker(settings.output_device, script.rate)
         folder = None if speaker else make_folder(output or _DEFAULT_FOLDER)
         console.print(f"Whisper {engine.model} on {engine.provider}. Times run from the end of speech.")
@@ -46,14 +46,16 @@ async def _run(settings: Settings, vocabulary: Vocabulary, script: Script, outpu
                 _show(console, turn)
                 understood += isinstance(turn.outcome, Command)
                 if folder and turn.reply_pcm:
-                    write_wav(folder / f"reply-{understood}.wav", bytes(turn.reply_pcm), engine.shared.reply_rate)
+                    write_wav(
+                        folder / f"reply-{understood}.wav", bytes(turn.reply_pcm), engine.session_config.reply_rate
+                    )
     if not understood:
         raise HoloVoiceError("nothing was understood; `holovoice doctor` may say why")
     console.print(f"\nThe replies are in {folder}." if folder else "")
     console.print("Next: `holovoice listen` for your own voice, or `holovoice serve` for a headset.")
 
 
-def _show(console: Console, turn: Turn) -> None:
+def _show(console: Console, turn: DemoTurn) -> None:
     console.print(f'\n"{turn.said}"', style="bold")
     match turn.outcome:
         case Command() as command:

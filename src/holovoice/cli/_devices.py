@@ -3,9 +3,9 @@
 import argparse
 import json
 
-from holovoice.audio._devices import Kind, list_devices
+from holovoice.audio.io._devices import DeviceKind, list_devices
 
-_HEADINGS: dict[Kind, str] = {"input": "Microphones (--device)", "output": "Speakers (--output-device)"}
+_HEADINGS: dict[DeviceKind, str] = {"input": "Microphones (--device)", "output": "Speakers (--output-device)"}
 
 
 def devices(args: argparse.Namespace) -> None:

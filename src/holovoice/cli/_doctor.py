@@ -11,21 +11,23 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from holovoice._errors import HoloVoiceError
-from holovoice.asr._recognizer import Recognizer, check_language
-from holovoice.asr._whisper import Whisper
-from holovoice.audio._devices import Kind, find_device
+from holovoice.asr.whisper._model import WhisperModel
+from holovoice.asr.whisper._recognizer import WhisperRecognizer, check_language
+from holovoice.audio.io._devices import DeviceKind, find_device
 from holovoice.cli._shared import settings_from
-from holovoice.models._babble import babble
 from holovoice.models._cache import cache_root, is_intact
-from holovoice.models._runtime import describe_runtime
-from holovoice.models._store import DEFAULT_VOICE, Model, system_voice_name, voice_model, whisper_model
-from holovoice.runtime._jobs import load_vocabulary
-from holovoice.runtime._placement import Placement, remembered
+from holovoice.models._files import ModelFiles, system_voice_name
+from holovoice.models._onnx_runtime import describe_runtime
+from holovoice.models._synthetic_vowels import synthetic_vowels
+from holovoice.models.piper._catalog import DEFAULT_VOICE, piper_files
+from holovoice.models.whisper._catalog import whisper_files
 from holovoice.runtime._settings import Settings
-from holovoice.sync._scheduler import finish, parts
+from holovoice.runtime.inference._placement import DevicePlacement, remembered
+from holovoice.runtime.inference._setup import load_vocabulary
+from holovoice.sync.scheduler._job import iter_parts, run_job
 from holovoice.tts._phonemes import phonemes
 from holovoice.tts._piper import PiperVoice
-from holovoice.tts._speech import Voice, speak_clause
+from holovoice.tts._synthesis import Voice, speak_clause
 from holovoice.tts._system import SystemVoice
 
 
@@ -81,7 +83,7 @@ def _cache() -> str:
     return f"{root}, with {shutil.disk_usage(nearest).free / 1e9:.1f} GB free"
 
 
-def _require(model: Model, name: str) -> None:
+def _require(model: ModelFiles, name: str) -> None:
     if not is_intact(model.folder):
         raise _Pending(f"{name} is not ready; the first run prepares it, as does `holovoice models prepare {name}`")
 
@@ -90,20 +92,20 @@ def _model(settings: Settings) -> str:
     return settings.model_for(load_vocabulary(settings).language)
 
 
-def _remembered(settings: Settings) -> Placement | None:
+def _remembered(settings: Settings) -> DevicePlacement | None:
     """With the Piper voice, or else without: the system's may have stood in for it."""
     voices: list[Path | None] = [None]
     with suppress(HoloVoiceError):  # the voice has a check of its own
-        voices.insert(0, voice_model(settings.voice or DEFAULT_VOICE).folder)
+        voices.insert(0, piper_files(settings.voice or DEFAULT_VOICE).folder)
     found = (
-        remembered(settings.provider, whisper_model(_model(settings)), voice, settings.threads) for voice in voices
+        remembered(settings.provider, whisper_files(_model(settings)), voice, settings.threads) for voice in voices
     )
     return next(filter(None, found), None)
 
 
 def _second_opinion(name: str | None) -> str:
     if name:
-        _require(whisper_model(name), name)
+        _require(whisper_files(name), name)
     return name or "none; see --second-opinion"
 
 
@@ -115,28 +117,28 @@ def _devices(settings: Settings) -> str:
 
 def _recognition(settings: Settings) -> str:
     name = _model(settings)
-    _require(model := whisper_model(name), name)
-    placement = _remembered(settings) or Placement()
-    recognizer = Recognizer(Whisper(model.folder, settings.threads, placement.encoder, placement.decoder))
+    _require(model := whisper_files(name), name)
+    placement = _remembered(settings) or DevicePlacement()
+    recognizer = WhisperRecognizer(WhisperModel(model.folder, settings.threads, placement.encoder, placement.decoder))
     check_language(recognizer.whisper.spec, load_vocabulary(settings).language)
     began = time.perf_counter()
-    finish(recognizer.whisper.encode(babble()))
+    run_job(recognizer.whisper.encode(synthetic_vowels()))
     elapsed_ms = (time.perf_counter() - began) * 1000
     return f"{name} on {recognizer.whisper.provider} encodes a word in {elapsed_ms:.0f} ms"
 
 
 def _piper(name: str) -> str:
     phonemes("", "en")
-    _require(model := voice_model(name), name)
+    _require(model := piper_files(name), name)
     return f"{name} {_speak(PiperVoice(model.folder))}"
 
 
 def _speak(voice: Voice) -> str:
     began = time.perf_counter()
-    next(parts(speak_clause(voice, "The doctor is in.")))
+    next(iter_parts(speak_clause(voice, "The doctor is in.")))
     return f"begins a new sentence in {(time.perf_counter() - began) * 1000:.0f} ms"
 
 
-def _device(name: str | None, kind: Kind) -> str:
+def _device(name: str | None, kind: DeviceKind) -> str:
     device = find_device(name, kind)
     return f"{device.name!r}, {device.rate} Hz"

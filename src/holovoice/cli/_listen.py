@@ -12,10 +12,10 @@ from rich.text import Text
 
 from holovoice.cli._shared import describe, readiness, settings_from
 from holovoice.commands._vocabulary import Vocabulary
-from holovoice.runtime._events import Command, Event, Level, Rejected, Speech, State
-from holovoice.runtime._handlers import Handlers
-from holovoice.runtime._jobs import load_vocabulary
-from holovoice.runtime._listen import Controls, listen_forever
+from holovoice.runtime.drivers._listen import MicrophoneButtons, listen_forever
+from holovoice.runtime.engine._handlers import HandlerRunner
+from holovoice.runtime.inference._setup import load_vocabulary
+from holovoice.runtime.messages._events import Command, Event, Level, Rejected, Speech, State
 
 _METER_WIDTH, _METER_DB = 30, 72
 _SILENT_DB, _CLIPPING_DB = -90, -0.1
@@ -48,7 +48,7 @@ def listen(args: argparse.Namespace) -> None:
     vocabulary = load_vocabulary(settings)
     console, meter = Console(highlight=False, markup=False, emoji=False, soft_wrap=True), _Meter()
     live = Live(meter, console=console, refresh_per_second=12, transient=True)
-    has_begun, controls = False, Controls()
+    has_begun, controls = False, MicrophoneButtons()
 
     def on_event(event: Event) -> None:
         nonlocal has_begun
@@ -67,7 +67,7 @@ def listen(args: argparse.Namespace) -> None:
                 live.start()
 
     try:
-        listen_forever(settings, vocabulary, Handlers(), on_event, controls)
+        listen_forever(settings, vocabulary, HandlerRunner(), on_event, controls)
     finally:
         live.stop()
 
@@ -79,7 +79,7 @@ def _greeting(vocabulary: Vocabulary, state: State) -> str:
     return f"Say, for example: {hints}. {button}Type m and Enter to mute. Ctrl-C stops."
 
 
-def _read_keys(controls: Controls) -> None:
+def _read_keys(controls: MicrophoneButtons) -> None:
     """Unbuffered, since Python cannot exit while a thread holds the lock of `sys.stdin`."""
     with suppress(OSError):
         if hasattr(os, "tcgetpgrp") and os.isatty(0) and os.tcgetpgrp(0) != os.getpgrp():

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from holovoice._errors import HoloVoiceError
-from holovoice.cli._grammar import make_parser
+from holovoice.cli._parser import make_parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -4,17 +4,11 @@ import argparse
 
 from holovoice.cli._shared import settings_from
 from holovoice.models._cache import cache_root
-from holovoice.models._store import (
-    DEFAULT_VOICE,
-    ENGLISH_WHISPER,
-    MULTILINGUAL_WHISPER,
-    WHISPER_NAMES,
-    any_model,
-    cached_models,
-    remove_model,
-    system_voice_name,
-)
-from holovoice.runtime._jobs import load_vocabulary
+from holovoice.models._files import cached_models, system_voice_name
+from holovoice.models.piper._catalog import DEFAULT_VOICE
+from holovoice.models.whisper._catalog import ENGLISH_WHISPER, MULTILINGUAL_WHISPER, WHISPER_NAMES
+from holovoice.runtime.inference._model_files import any_model, remove_model
+from holovoice.runtime.inference._setup import load_vocabulary
 
 _NOTES = {
     ENGLISH_WHISPER: "  (default)",

@@ -13,19 +13,20 @@ from pathlib import Path
 import msgspec
 
 from holovoice._errors import HoloVoiceError
-from holovoice.asr._recognizer import Recognizer
-from holovoice.asr._whisper import Whisper
-from holovoice.audio._files import write_wav
-from holovoice.audio._geometry import read_mics
+from holovoice.asr.whisper._engine import prepare_whisper
+from holovoice.asr.whisper._model import WhisperModel
+from holovoice.asr.whisper._recognizer import WhisperRecognizer
+from holovoice.audio.array._geometry import read_mics
+from holovoice.audio.io._files import write_wav
 from holovoice.cli._shared import describe, make_folder, settings_from
-from holovoice.runtime import _transcribe
-from holovoice.runtime._events import Event, ReplyAudio, ReplyEnd
-from holovoice.runtime._handlers import Handlers
-from holovoice.runtime._jobs import load_vocabulary, prepare, prepare_whisper
-from holovoice.runtime._placement import check_provider, place
-from holovoice.runtime._replay import Replay
 from holovoice.runtime._settings import Settings
-from holovoice.runtime._tape_reader import TapeReader, find_tapes
+from holovoice.runtime.drivers import _transcribe
+from holovoice.runtime.drivers._replay import Replay
+from holovoice.runtime.engine._handlers import HandlerRunner
+from holovoice.runtime.inference._placement import check_provider, place
+from holovoice.runtime.inference._setup import load_vocabulary, prepare_inference
+from holovoice.runtime.messages._events import Event, ReplyAudio, ReplyEnd
+from holovoice.runtime.recording._reader import RecordingReader, find_recordings
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def replay(args: argparse.Namespace) -> int:
     @lru_cache(maxsize=1)
     def driver_for(chosen: Settings) -> Replay:
         vocabulary = load_vocabulary(chosen)
-        return Replay(prepare(chosen, vocabulary, speaks=bool(folder)), vocabulary, Handlers())
+        return Replay(prepare_inference(chosen, vocabulary, speaks=bool(folder)), vocabulary, HandlerRunner())
 
     if not all(Path(file).is_dir() for file in args.audio):
         driver_for(settings)  # a bad setting is no fault of a file
@@ -47,10 +48,10 @@ def replay(args: argparse.Namespace) -> int:
         if not Path(file).is_dir():
             show(file, driver := driver_for(settings), driver.file(file))
             return
-        for tape in map(TapeReader, find_tapes(file)):
+        for tape in map(RecordingReader, find_recordings(file)):
             driver = driver_for(tape.settings(settings))
             name = file if tape.folder == Path(file) else str(tape.folder)
-            show(name, driver, driver.tape(tape, tape.hearing(driver.shared.hearing)))
+            show(name, driver, driver.recording(tape, tape.audio_setup(driver.session_config.audio_setup)))
 
     def show(file: str, driver: Replay, events: Iterable[Event]) -> None:
         audio: defaultdict[int, bytearray] = defaultdict(bytearray)
@@ -65,7 +66,7 @@ def replay(args: argparse.Namespace) -> int:
                 has_shown = True
             if folder and isinstance(event, ReplyEnd):
                 path = folder / f"{next(saved):03}-{Path(file).stem}.wav"
-                write_wav(path, bytes(audio.pop(event.reply, b"")), driver.shared.reply_rate)
+                write_wav(path, bytes(audio.pop(event.reply, b"")), driver.session_config.reply_rate)
         if not (args.json or has_shown):
             print(f"{file}: no speech")
 
@@ -79,10 +80,10 @@ def transcribe(args: argparse.Namespace) -> int:
     mics = read_mics(Path(settings.mics).expanduser()) if settings.mics else ()
     model = prepare_whisper(settings.model, language)
     placement = place(settings.provider, model, None, settings.threads)
-    recognizer = Recognizer(Whisper(model.folder, settings.threads, placement.encoder, placement.decoder))
+    recognizer = WhisperRecognizer(WhisperModel(model.folder, settings.threads, placement.encoder, placement.decoder))
 
     def run(file: str) -> None:
-        segments: list[_transcribe.Segment] = []
+        segments: list[_transcribe.TranscribedSegment] = []
         try:
             segments.extend(_transcribe.transcribe(recognizer, file, language, mics))
         except HoloVoiceError:

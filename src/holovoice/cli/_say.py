@@ -5,20 +5,20 @@ from contextlib import closing
 from pathlib import Path
 
 from holovoice._errors import HoloVoiceError
-from holovoice.audio._devices import Speaker
-from holovoice.audio._files import write_wav
+from holovoice.audio.io._devices import Speaker
+from holovoice.audio.io._files import write_wav
 from holovoice.cli._shared import settings_from
-from holovoice.sync._scheduler import parts
+from holovoice.sync.scheduler._job import iter_parts
 from holovoice.tts._clauses import clauses
-from holovoice.tts._speech import choose_voice, speak_clause
+from holovoice.tts._synthesis import prepare_voice, speak_clause
 
 
 def say(args: argparse.Namespace) -> None:
     settings = settings_from(args)
     if not (texts := clauses(args.text)):
         raise HoloVoiceError("the text has no words to say")
-    voice = choose_voice(settings.voice, settings.language or "en").open(settings.threads)
-    chunks = (chunk for text in texts for chunk in parts(speak_clause(voice, text)))
+    voice = prepare_voice(settings.voice, settings.language or "en").open(settings.threads)
+    chunks = (chunk for text in texts for chunk in iter_parts(speak_clause(voice, text)))
     if args.output:
         write_wav(Path(args.output), b"".join(chunks), voice.rate)
         return

@@ -4,8 +4,17 @@ import argparse
 from pathlib import Path
 
 from holovoice._errors import HoloVoiceError
-from holovoice.runtime._events import Command, DictationState, Error, Event, Rejected, ReplyStart, State, Transcript
 from holovoice.runtime._settings import SETTING_NAMES, Settings, load_settings
+from holovoice.runtime.messages._events import (
+    Command,
+    DictationState,
+    Error,
+    Event,
+    Rejected,
+    ReplyStart,
+    State,
+    Transcript,
+)
 
 
 def settings_from(args: argparse.Namespace) -> Settings:

@@ -3,13 +3,13 @@
 import argparse
 import logging
 
-from holovoice.holo_bridge._keyring import Keyring
+from holovoice.holo_bridge.pairing._token_store import TokenStore
 
 log = logging.getLogger(__name__)
 
 
 def show(args: argparse.Namespace) -> None:
-    keyring = Keyring()
+    keyring = TokenStore()
     width = max((len(token.name) for token in keyring.tokens), default=0)
     for token in keyring.tokens:
         print(f"{token.name:{width}}  {token.priority:8}  since {token.created[:10]}")
@@ -17,13 +17,13 @@ def show(args: argparse.Namespace) -> None:
 
 
 def add(args: argparse.Namespace) -> None:
-    print(Keyring().add(args.name, args.priority).secret)
+    print(TokenStore().add(args.name, args.priority).secret)
 
 
 def grant(args: argparse.Namespace) -> None:
-    Keyring().set_priority(args.names, args.priority)
+    TokenStore().set_priority(args.names, args.priority)
 
 
 def revoke(args: argparse.Namespace) -> None:
-    Keyring().revoke(args.names)
+    TokenStore().revoke(args.names)
     log.info("Revoked. A running server drops their clients within a second.")

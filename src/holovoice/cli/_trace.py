@@ -15,13 +15,13 @@ from holovoice._errors import HoloVoiceError
 from holovoice.holo_bridge._address import Address
 from holovoice.reports import _compare
 from holovoice.reports._csv import as_csv
-from holovoice.reports._figures import Figures, figures_of
-from holovoice.reports._files import save
 from holovoice.reports._html import as_html
-from holovoice.reports._reader import Trace, read, read_file
+from holovoice.reports._reader import Trace, read_trace, read_trace_file
+from holovoice.reports._report import LatencyReport, build_report
+from holovoice.reports._save import save_report
 from holovoice.reports._text import as_text
 from holovoice.reports._wording import printable
-from holovoice.trace._file import save_trace
+from holovoice.trace.sinks._file import save_trace
 
 TOO_SLOW = 3  # an exit status of its own, so that a CI job can tell it from an error
 
@@ -45,25 +45,25 @@ def compare(args: argparse.Namespace) -> int:
 
 def dump(args: argparse.Namespace) -> None:
     data = _fetch(args.url, args)
-    count = len(read(io.BytesIO(data), f"what {args.url} sent").utterances)
+    count = len(read_trace(io.BytesIO(data), f"what {args.url} sent").utterances)
     path = Path(args.output or f"holovoice-{datetime.now(UTC):%Y%m%d-%H%M%S}.json")
     save_trace(path, data)
     log.info("Saved %d utterances. Next: holovoice trace report %s", count, path)
     print(path)
 
 
-def save_reports(trace: Trace, page: Path | None, table: Path | None) -> Figures:
-    figures = figures_of(trace)
+def save_reports(trace: Trace, page: Path | None, table: Path | None) -> LatencyReport:
+    figures = build_report(trace)
     _warn(figures.warnings)
     if page:
-        save(page, as_html(trace, figures))
+        save_report(page, as_html(trace, figures))
     if table:
-        save(table, as_csv(trace))
+        save_report(table, as_csv(trace))
     return figures
 
 
 def _load(source: str, args: argparse.Namespace) -> Trace:
-    return read(io.BytesIO(_fetch(source, args)), source) if "://" in source else read_file(Path(source))
+    return read_trace(io.BytesIO(_fetch(source, args)), source) if "://" in source else read_trace_file(Path(source))
 
 
 def _fetch(url: str, args: argparse.Namespace) -> bytes:

@@ -10,12 +10,12 @@ import msgspec
 
 from holovoice.cli._shared import make_folder, settings_from
 from holovoice.cli._trace import TOO_SLOW, save_reports
-from holovoice.rehearsal._headset import Turn
-from holovoice.rehearsal._run import Plan, rehearse
-from holovoice.reports._figures import Figures
-from holovoice.reports._reader import read_file
+from holovoice.reports._reader import read_trace_file
+from holovoice.reports._report import LatencyReport
 from holovoice.reports._text import as_text
 from holovoice.reports._wording import printable
+from holovoice.simulator._headset import SimulatedTurn
+from holovoice.simulator._run import SimulationPlan, run_simulation
 
 _SERVER_FLAGS = ("model", "provider", "second_opinion", "patience", "threads", "frame_budget", "trace_words", "otlp")
 
@@ -30,13 +30,16 @@ class Accuracy(msgspec.Struct):
 
 
 def run(args: argparse.Namespace) -> int:
-    settings, plan = settings_from(args), Plan(**{each.name: getattr(args, each.name) for each in fields(Plan)})
+    settings, plan = (
+        settings_from(args),
+        SimulationPlan(**{each.name: getattr(args, each.name) for each in fields(SimulationPlan)}),
+    )
     for name in _SERVER_FLAGS if plan.url else ():
         if getattr(args, name) is not None:
             log.warning("warning: --%s has no effect on the server at --url", name.replace("_", "-"))
-    folder, turns = make_folder(args.output), list[Turn]()
+    folder, turns = make_folder(args.output), list[SimulatedTurn]()
 
-    def note(turn: Turn) -> None:
+    def note(turn: SimulatedTurn) -> None:
         turns.append(turn)
         heard = ", ".join(f"{intent} {slots or ''}".strip() for intent, slots in turn.commands) or "no command"
         verdict = "" if turn.is_right or turn.source.expected is None else "  NOT RIGHT"
@@ -44,8 +47,8 @@ def run(args: argparse.Namespace) -> int:
             "%d/%d  %s", len(turns), plan.turns * plan.headsets, printable(f"{turn.source.name} -> {heard}{verdict}")
         )
 
-    is_whole = rehearse(plan, settings, folder / "trace.json", note)
-    trace = read_file(folder / "trace.json")
+    is_whole = run_simulation(plan, settings, folder / "trace.json", note)
+    trace = read_trace_file(folder / "trace.json")
     if (missing := sum(len(turn.commands) for turn in turns) - len(trace.timed)) > 0:
         log.warning("warning: the trace lacks %d of this run's commands", missing)
     figures, accuracy = save_reports(trace, folder / "report.html", folder / "utterances.csv"), _accuracy(turns)
@@ -62,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     return 130 if not is_whole else TOO_SLOW if failures else 0
 
 
-def _accuracy(turns: Sequence[Turn]) -> Accuracy:
+def _accuracy(turns: Sequence[SimulatedTurn]) -> Accuracy:
     labelled = [turn for turn in turns if turn.source.expected is not None]
     wrong = sum(each not in (turn.source.expected or ()) for turn in labelled for each in turn.commands)
     return Accuracy(len(turns), len(labelled), sum(turn.is_right for turn in labelled), wrong)
@@ -75,7 +78,7 @@ def _describe(accuracy: Accuracy) -> str:
     return f"Accuracy: {right} of {labelled} turns right ({right / labelled:.1%}), {wrong} wrong commands."
 
 
-def _failures(args: argparse.Namespace, figures: Figures, accuracy: Accuracy, awaited: int) -> Iterator[str]:
+def _failures(args: argparse.Namespace, figures: LatencyReport, accuracy: Accuracy, awaited: int) -> Iterator[str]:
     if (args.max_p50, args.max_p95) != (None, None) and awaited:
         yield f"{awaited} answers were never seen to end"
     for name in ("p50", "p95"):

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from holovoice.commands._automaton import Automaton
-from holovoice.commands._examples import examples
-from holovoice.commands._lexicon import lexicon
-from holovoice.commands._number_words import in_words
-from holovoice.commands._repertoire import Repertoire
-from holovoice.commands._responses import render
-from holovoice.commands._symbols import spelling
+from holovoice.commands._active_grammar import ActiveGrammar
 from holovoice.commands._vocabulary import Vocabulary
+from holovoice.commands.definition._responses import render
+from holovoice.commands.definition._samples import sentence_samples
+from holovoice.commands.grammar._automaton import Automaton
+from holovoice.commands.language._lexicon import lexicon
+from holovoice.commands.language._number_words import in_words
+from holovoice.commands.language._symbols import spelling
 
 MAX_EXAMPLES = 20_000
 
@@ -35,7 +35,7 @@ class _Sample(NamedTuple):
 def _samples(vocabulary: Vocabulary) -> Iterator[_Sample]:
     for index, block in enumerate(vocabulary.definition.blocks):
         for sentence in block.sentences:
-            yield from (_Sample(index, sentence.line, text) for text in examples(block, sentence))
+            yield from (_Sample(index, sentence.line, text) for text in sentence_samples(block, sentence))
 
 
 def _overlaps(vocabulary: Vocabulary, samples: list[_Sample]) -> Iterable[tuple[int, str]]:
@@ -60,11 +60,11 @@ def _overlaps(vocabulary: Vocabulary, samples: list[_Sample]) -> Iterable[tuple[
 def _homophones(
     vocabulary: Vocabulary, samples: list[_Sample], pronounce: Callable[[str], str] | None
 ) -> Iterator[tuple[int, str]]:
-    homophones, repertoire = lexicon(vocabulary.language).homophones, Repertoire.of(vocabulary)
+    homophones, active_grammar = lexicon(vocabulary.language).homophones, ActiveGrammar.of(vocabulary)
     first_by_sound: dict[str, tuple[str, object]] = {}
     reported: set[frozenset[str]] = set()
     for _, line, text in samples:
-        if (match := repertoire.match(text)) is None:
+        if (match := active_grammar.match(text)) is None:
             continue
         sounds = [spelling(" ".join(min(word, *homophones.get(word, (word,))) for word in text.lower().split()))]
         if pronounce:

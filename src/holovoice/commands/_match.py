@@ -3,29 +3,23 @@
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from holovoice.commands._definition import Action, Block, Definition
-from holovoice.commands._network import Effect
-from holovoice.commands._phrasebook import phrasebook
-from holovoice.commands._responses import plain_number, render
-from holovoice.commands._symbols import locate
-from holovoice.commands._tags import slots_from_tags
+from holovoice.commands.definition._model import CommandAction, SentenceBlock, VocabularyDefinition
+from holovoice.commands.definition._responses import plain_number, render
+from holovoice.commands.definition._scene_name import SceneName
+from holovoice.commands.formats._srgs_tags import slots_from_tags
+from holovoice.commands.grammar._network import Effect
+from holovoice.commands.language._phrasebook import phrasebook
+from holovoice.commands.language._symbols import locate
 
 # Whose phrase it is. A `builtin` is the assistant's own, and an `answer` fills the slot that was asked for.
 Role = Literal["server", "client", "builtin", "answer"]
 
 
-class Name(NamedTuple):
-    """What something in the scene is called."""
-
-    text: str
-    kind: str = ""
-
-
 @dataclass(frozen=True)
 class Match:
-    action: Action
+    action: CommandAction
     slots: dict[str, Any]
     vocabulary: str = ""
     role: Role = "server"
@@ -33,7 +27,7 @@ class Match:
     can_go_on: bool = False  # a longer command begins with the same words
     has_wake_word: bool = False  # said alone, it has no intent
     is_respelled: bool = False  # it matched only once its numbers were taken apart
-    names: Mapping[str, Name | None] = field(default_factory=dict)  # slots of scene lists; None for a fixed value
+    names: Mapping[str, SceneName | None] = field(default_factory=dict)  # slots of scene lists; None for a fixed value
     free_text: Mapping[range, str] = field(default_factory=dict)  # where in the sentence, and any slot that it fills
 
     @property
@@ -74,22 +68,22 @@ class Match:
         return replace(self, slots=self.slots | answer.slots, names={**self.names, **answer.names})
 
 
-def interpret(effects: tuple[Effect, ...], text: str, definition: Definition) -> Match | None:
+def interpret(effects: tuple[Effect, ...], text: str, definition: VocabularyDefinition) -> Match | None:
     """From what a path through one vocabulary's network left behind."""
-    block: Block = definition.blocks[effects[-1][1]]
+    block: SentenceBlock = definition.blocks[effects[-1][1]]
     if (spoken := slots_from_tags(effects) if definition.has_tags else {}) is None:
         return None
-    names: dict[str, Name | None] = {}
+    names: dict[str, SceneName | None] = {}
     free_text: dict[range, str] = {}
     value: Any = 0
     first, span = 0, None
     for kind, operand in effects:
         if kind in ("slot", "scene_slot"):
             if kind == "scene_slot":
-                names[operand] = value if isinstance(value, Name) else None
+                names[operand] = value if isinstance(value, SceneName) else None
             if span:
                 free_text[span] = operand
-            spoken[operand], value, span = value.text if isinstance(value, Name) else value, 0, None
+            spoken[operand], value, span = value.text if isinstance(value, SceneName) else value, 0, None
         elif kind == "value":
             value = operand
         elif kind in ("add", "scale"):

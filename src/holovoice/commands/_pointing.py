@@ -3,8 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
-from holovoice.commands._lexicon import UNSPACED, lexicon
 from holovoice.commands._match import Match
+from holovoice.commands.language._lexicon import UNSPACED_LANGUAGES, lexicon
 
 MAX_POINTERS = 8
 
@@ -26,7 +26,7 @@ def pointing_words(text: str, match: Match) -> list[PointingWord]:
         for word in group
         for written in (word, *words.homophones.get(word, ()))
     }
-    pattern = "|".join(known) if match.language in UNSPACED else r"[\w']+"
+    pattern = "|".join(known) if match.language in UNSPACED_LANGUAGES else r"[\w']+"
     found = [
         PointingWord(*known[each[0].lower()], range(*each.span()))
         for each in re.finditer(pattern, text)

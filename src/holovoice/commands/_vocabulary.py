@@ -6,21 +6,22 @@ from pathlib import Path
 
 from holovoice._errors import HoloVoiceError
 from holovoice._textfile import read_text
-from holovoice.commands._compiler import compile_network
-from holovoice.commands._definition import Mistake, ValueList
-from holovoice.commands._examples import plainest
-from holovoice.commands._formats import read_definition
-from holovoice.commands._responses import placeholders, replies
-from holovoice.commands._summary import summary
-from holovoice.commands._yaml import suggest
-from holovoice.sync._slicing import may_pause
+from holovoice.commands.definition._errors import VocabularyError
+from holovoice.commands.definition._model import ValueList
+from holovoice.commands.definition._responses import placeholders, replies
+from holovoice.commands.definition._samples import plainest
+from holovoice.commands.definition._summary import summary
+from holovoice.commands.formats._reader import read_definition
+from holovoice.commands.formats._yaml import suggest
+from holovoice.commands.grammar._compiler import compile_network
+from holovoice.sync.scheduler._slicing import may_pause
 
 DEFAULT_VOCABULARY = Path(__file__).with_name("default.yaml")
 MAX_FILE_BYTES = 4 * 1024 * 1024
 
 
 @dataclass(frozen=True)
-class Source:
+class VocabularySource:
     """All that another process needs to compile the same vocabulary."""
 
     path: Path
@@ -37,21 +38,21 @@ class Source:
 
 
 class Vocabulary:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: VocabularySource) -> None:
         self.source, self.id = source, source.id
         try:
             definition = read_definition(source.text, source.format, source.path.suffix)
             self.language = source.language or definition.language or source.needed_language or "en"
             if source.needed_language not in (None, self.language):
                 cause = f"its language is {self.language}, but the server's is {source.needed_language}"
-                raise Mistake(1, f"{cause}; start the server with --language {self.language}")
+                raise VocabularyError(1, f"{cause}; start the server with --language {self.language}")
             self.definition = replace(definition, language=self.language)
             if source.strictness is not None:
                 blocks = tuple(replace(block, strictness=source.strictness) for block in definition.blocks)
                 self.definition = replace(self.definition, blocks=blocks)
             self.network = compile_network(self.definition)
             self._check_slots()
-        except Mistake as mistake:
+        except VocabularyError as mistake:
             raise HoloVoiceError(f"{source.name or source.path}:{mistake.line}: {mistake}") from None
         self.intents = list(dict.fromkeys(block.intent for block in self.definition.blocks))
         self.has_urgent = any(block.is_urgent for block in self.definition.blocks)
@@ -59,7 +60,7 @@ class Vocabulary:
     @classmethod
     def load(cls, path: Path | None = None, language: str | None = None) -> "Vocabulary":
         path = path or DEFAULT_VOCABULARY
-        return cls(Source(path, read_text(path, MAX_FILE_BYTES), language))
+        return cls(VocabularySource(path, read_text(path, MAX_FILE_BYTES), language))
 
     @cached_property
     def summary(self) -> tuple[str, ...]:
@@ -107,7 +108,7 @@ class Vocabulary:
             for name, line in wanted:
                 if name not in known[block.intent]:
                     hint = suggest(name, iter(known[block.intent]))
-                    raise Mistake(line, f"{block.intent!r} has no slot {name!r}{hint}")
+                    raise VocabularyError(line, f"{block.intent!r} has no slot {name!r}{hint}")
             for name in block.asks:
                 if (block.intent, name) not in self.network.answers:
-                    raise Mistake(block.line, f"{block.intent!r} cannot ask for {name!r}, which no list fills")
+                    raise VocabularyError(block.line, f"{block.intent!r} cannot ask for {name!r}, which no list fills")

@@ -11,13 +11,13 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from holovoice._errors import HoloVoiceError
 from holovoice.holo_bridge._address import TIMEOUT_S, Address
-from holovoice.holo_bridge._protocol import DOWNLINK, UPLINK, VERSION
-from holovoice.trace._events import now_us
+from holovoice.holo_bridge._framing import DOWNLINK_HEADER, PROTOCOL_VERSION, UPLINK_HEADER
+from holovoice.trace._clock import now_us
 
 _UNREAD_EVENTS = 10_000
 _LONGEST_SILENCE_S = 40  # the server sends `clock` every second; a ping would wait behind audio that is being slowed
 
-Event = dict[str, Any]
+JsonEvent = dict[str, Any]
 
 
 class Client:
@@ -26,7 +26,7 @@ class Client:
     `clock` gives the client's time in microseconds, from any origin.
     """
 
-    welcome: Event
+    welcome: JsonEvent
     _socket: ClientConnection
 
     def __init__(
@@ -48,9 +48,15 @@ class Client:
         audio: dict[str, object] = {"rate": rate, "channels": channels, "format": "s16le"}
         if mics is not None:
             audio["mics"] = [list(map(float, each)) for each in mics]
-        self._hello = {"protocol": VERSION, "audio": audio, "frame_rate": frame_rate, "token": token, "label": label}
+        self._hello = {
+            "protocol": PROTOCOL_VERSION,
+            "audio": audio,
+            "frame_rate": frame_rate,
+            "token": token,
+            "label": label,
+        }
         self._hello |= {"local_renderer": local_renderer, "profile": profile}
-        self._events: asyncio.Queue[Event | None] = asyncio.Queue(_UNREAD_EVENTS)
+        self._events: asyncio.Queue[JsonEvent | None] = asyncio.Queue(_UNREAD_EVENTS)
         self._reader: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
@@ -82,7 +88,7 @@ class Client:
     def __aiter__(self) -> Self:
         return self
 
-    async def __anext__(self) -> Event:
+    async def __anext__(self) -> JsonEvent:
         if not self._reader:
             raise HoloVoiceError("the client is not connected; use it in `async with`")
         if (self._reader.done() and self._events.empty()) or (event := await self._events.get()) is None:
@@ -95,7 +101,7 @@ class Client:
             raise HoloVoiceError(f"{len(pcm)} bytes are not whole samples of {self._width} bytes")
         count = len(pcm) // self._width
         time_us = self._clock() - round(count * 1e6 / self._rate) if time_us is None else time_us
-        header, self._index = UPLINK.pack(self._index, round(time_us)), self._index + count
+        header, self._index = UPLINK_HEADER.pack(self._index, round(time_us)), self._index + count
         await self._transmit(header + pcm)
 
     async def send_frame(
@@ -189,19 +195,19 @@ class Client:
         """Put a marker in the trace, such as the start of a task."""
         await self._send("marker", text=text, time_us=self._time(time_us))
 
-    async def applied(self, command: Event, *, frame: int | None = None, time_us: int | None = None) -> None:
+    async def applied(self, command: JsonEvent, *, frame: int | None = None, time_us: int | None = None) -> None:
         """Report that a `command` event has taken effect."""
         times = {"received_us": command["received_us"], "time_us": self._time(time_us)}
         await self._send("applied", utterance=command["utterance"], frame=frame, **times)
 
-    async def playing(self, audio: Event, *, time_us: int | None = None) -> None:
+    async def playing(self, audio: JsonEvent, *, time_us: int | None = None) -> None:
         """Report that a reply's first `reply_audio` event has begun to play."""
         await self._send("playing", reply=audio["reply"], received_us=audio["received_us"], time_us=self._time(time_us))
 
     def _time(self, time_us: int | None) -> int:
         return self._clock() if time_us is None else time_us
 
-    async def _first_event(self) -> Event:
+    async def _first_event(self) -> JsonEvent:
         with suppress(TimeoutError):
             first = await asyncio.wait_for(anext(self, {}), TIMEOUT_S)
             if first.get("type") == "welcome":
@@ -240,8 +246,8 @@ class Client:
         await self._events.put(None)
 
 
-def _decode(data: str | bytes) -> Event:
+def _decode(data: str | bytes) -> JsonEvent:
     if isinstance(data, str):
         return dict(json.loads(data))
-    reply, index = DOWNLINK.unpack_from(data)
-    return {"type": "reply_audio", "reply": reply, "index": index, "pcm": data[DOWNLINK.size :]}
+    reply, index = DOWNLINK_HEADER.unpack_from(data)
+    return {"type": "reply_audio", "reply": reply, "index": index, "pcm": data[DOWNLINK_HEADER.size :]}

@@ -1,6 +1,5 @@
 """Protocol version 1: bytes in, messages out, and back. There is no I/O here."""
 
-import struct
 from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
@@ -9,15 +8,14 @@ import numpy as np
 
 from holovoice._arrays import Floats, from_pcm
 from holovoice._position import Position
-from holovoice.audio._format import MAX_CHANNELS, MAX_RATE, MIN_RATE
-from holovoice.audio._geometry import Mics
-from holovoice.audio._profile import Profile
-from holovoice.runtime import _scene, _vocabularies
-from holovoice.runtime._attention import Listen
-from holovoice.runtime._events import Event, ReplyAudio, State
-from holovoice.runtime._ranks import Rank
-from holovoice.runtime._replies import MAX_QUEUED, MAX_TEXT_CHARS
-from holovoice.runtime._requests import (
+from holovoice.audio.array._geometry import MicPositions
+from holovoice.audio.array._profile import Profile
+from holovoice.audio.dsp._format import MAX_CHANNELS, MAX_RATE, MIN_RATE
+from holovoice.holo_bridge._framing import DOWNLINK_HEADER, PROTOCOL_VERSION, UPLINK_HEADER
+from holovoice.runtime.messages._events import Event, ReplyAudio, State
+from holovoice.runtime.messages._listening import Listen
+from holovoice.runtime.messages._priority_class import PriorityClass
+from holovoice.runtime.messages._requests import (
     LABEL_CHARS,
     Aim,
     Aimed,
@@ -29,11 +27,10 @@ from holovoice.runtime._requests import (
     Label,
     Ray,
 )
+from holovoice.runtime.session import _vocabularies
+from holovoice.runtime.session.queues._replies import MAX_QUEUED, MAX_TEXT_CHARS
+from holovoice.runtime.session.scene import _scene
 
-VERSION = 1
-
-UPLINK = struct.Struct("<qq")  # the first sample's index, and its capture time
-DOWNLINK = struct.Struct("<II")  # the reply, and the first sample's index in it
 _SAMPLE_BYTES = {"s16le": 2, "f32le": 4}
 
 _Number = Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
@@ -61,7 +58,7 @@ class Limits(msgspec.Struct, frozen=True):
 LIMITS = Limits()
 
 
-class Refusal(Exception):
+class ProtocolError(Exception):
     def __init__(self, code: str, message: str, retry_after_s: float = 0) -> None:
         super().__init__(message)
         self.code, self.retry_after_s = code, retry_after_s
@@ -78,7 +75,7 @@ class AudioFormat(msgspec.Struct, frozen=True):
 
 
 class Capture(AudioFormat, frozen=True):
-    mics: Annotated[Mics, msgspec.Meta(max_length=MAX_CHANNELS)] | None = None
+    mics: Annotated[MicPositions, msgspec.Meta(max_length=MAX_CHANNELS)] | None = None
 
 
 class Hello(_Message, frozen=True, tag="hello"):
@@ -171,7 +168,7 @@ class Welcome(_Message, frozen=True, omit_defaults=True, tag="welcome"):
     providers: dict[str, str]
     state: State
     frame: int
-    priority: Rank
+    priority: PriorityClass
     token: str | None = None  # in return for the pairing code
 
 
@@ -208,7 +205,7 @@ class ClockRequest(_Message, frozen=True, tag="clock"):
 
 
 @dataclass(frozen=True)
-class Audio:
+class AudioPacket:
     index: int
     time_us: int
     samples: Floats
@@ -220,48 +217,52 @@ class _Envelope(msgspec.Struct):
 
 
 Request = Say | Hush | Text | Listen | Marker | Dictate | AskHelp | Synthesize
-Message = Hello | Frame | Request | ChangeVocabulary | ChangeScene | Clock | Applied | Playing
-Outgoing = Event | Welcome | ClockRequest | Alive | Timing | Synthesized
-_TYPES: dict[str, type[Message]] = {kind.__struct_config__.tag: kind for kind in get_args(Message)}
+ClientMessage = Hello | Frame | Request | ChangeVocabulary | ChangeScene | Clock | Applied | Playing
+ServerMessage = Event | Welcome | ClockRequest | Alive | Timing | Synthesized
+_TYPES: dict[str, type[ClientMessage]] = {kind.__struct_config__.tag: kind for kind in get_args(ClientMessage)}
 
 
-def decode_json(text: str) -> Message:
+def decode_json(text: str) -> ClientMessage:
     data = text.encode()
     _check_size(len(data), LIMITS.json_message_bytes, "a JSON message")
     kind = "message"
     try:
         envelope = msgspec.json.decode(data, type=_Envelope)
         if (kind := envelope.type) not in _TYPES:
-            raise Refusal("unknown_type", f"this server takes {', '.join(_TYPES)}, not {kind[:40]!r}")
-        if kind == "hello" and bytes(envelope.protocol) != b"%d" % VERSION:
-            raise Refusal("unsupported_protocol", f"this server speaks protocol {VERSION}")
+            raise ProtocolError("unknown_type", f"this server takes {', '.join(_TYPES)}, not {kind[:40]!r}")
+        if kind == "hello" and bytes(envelope.protocol) != b"%d" % PROTOCOL_VERSION:
+            raise ProtocolError("unsupported_protocol", f"this server speaks protocol {PROTOCOL_VERSION}")
         message = msgspec.json.decode(data, type=_TYPES[kind])
     except (msgspec.DecodeError, RecursionError) as error:
-        raise Refusal("bad_message", f"invalid {kind}: {error}"[:300]) from None
+        raise ProtocolError("bad_message", f"invalid {kind}: {error}"[:300]) from None
     if isinstance(message, Say | Text) and len(message.text) > LIMITS.text_chars:
-        raise Refusal("too_large", f"the text has {len(message.text)} characters; the limit is {LIMITS.text_chars}")
+        raise ProtocolError(
+            "too_large", f"the text has {len(message.text)} characters; the limit is {LIMITS.text_chars}"
+        )
     return message
 
 
-def decode_audio(data: bytes, audio: AudioFormat) -> Audio:
+def decode_audio(data: bytes, audio: AudioFormat) -> AudioPacket:
     _check_size(len(data), LIMITS.audio_message_bytes, "an audio message")
     width = _SAMPLE_BYTES[audio.format] * audio.channels
-    if len(data) < UPLINK.size or (len(data) - UPLINK.size) % width:
-        raise Refusal("bad_audio", f"{len(data)} bytes are not a 16-byte header and whole samples of {width} bytes")
-    body = memoryview(data)[UPLINK.size :]
+    if len(data) < UPLINK_HEADER.size or (len(data) - UPLINK_HEADER.size) % width:
+        raise ProtocolError(
+            "bad_audio", f"{len(data)} bytes are not a 16-byte header and whole samples of {width} bytes"
+        )
+    body = memoryview(data)[UPLINK_HEADER.size :]
     samples = from_pcm(body) if audio.format == "s16le" else np.frombuffer(body, "<f4")
     if audio.format == "f32le" and not np.isfinite(samples).all():
-        raise Refusal("bad_audio", "the audio holds a NaN or an infinity")
-    index, time_us = UPLINK.unpack_from(data)
-    return Audio(index, time_us, samples.reshape(-1, audio.channels))
+        raise ProtocolError("bad_audio", "the audio holds a NaN or an infinity")
+    index, time_us = UPLINK_HEADER.unpack_from(data)
+    return AudioPacket(index, time_us, samples.reshape(-1, audio.channels))
 
 
-def encode(event: Outgoing) -> str | bytes:
+def encode(event: ServerMessage) -> str | bytes:
     if isinstance(event, ReplyAudio):
-        return DOWNLINK.pack(event.reply, event.index) + event.pcm
+        return DOWNLINK_HEADER.pack(event.reply, event.index) + event.pcm
     return msgspec.json.encode(event).decode()
 
 
 def _check_size(size: int, limit: int, what: str) -> None:
     if size > limit:
-        raise Refusal("too_large", f"{what} has {size} bytes; the limit is {limit}")
+        raise ProtocolError("too_large", f"{what} has {size} bytes; the limit is {limit}")

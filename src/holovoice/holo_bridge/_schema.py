@@ -6,20 +6,21 @@ from typing import Any, get_args
 
 import msgspec
 
-from holovoice.holo_bridge._protocol import VERSION, Message, Outgoing
-from holovoice.runtime._events import ReplyAudio
+from holovoice.holo_bridge._framing import PROTOCOL_VERSION
+from holovoice.holo_bridge._protocol import ClientMessage, ServerMessage
+from holovoice.runtime.messages._events import ReplyAudio
 
 
 def schema() -> dict[str, Any]:
-    sent_as_text = reduce(or_, (kind for kind in get_args(Outgoing) if kind is not ReplyAudio))
-    (client, server), types = msgspec.json.schema_components([Message, sent_as_text])
+    sent_as_text = reduce(or_, (kind for kind in get_args(ServerMessage) if kind is not ReplyAudio))
+    (client, server), types = msgspec.json.schema_components([ClientMessage, sent_as_text])
     for each in types.values():
         each.pop("description", None)  # they speak of the server's insides
         if "type" in each.get("properties", ()):
             each["required"] = list(dict.fromkeys(["type", *each["required"]]))
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": f"HoloVoice bridge protocol, version {VERSION}",
+        "title": f"HoloVoice bridge protocol, version {PROTOCOL_VERSION}",
         "anyOf": [{"$ref": "#/$defs/ClientMessage"}, {"$ref": "#/$defs/ServerMessage"}],
         "$defs": {"ClientMessage": {"anyOf": client["anyOf"]}, "ServerMessage": {"anyOf": server["anyOf"]}, **types},
     }

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from holovoice._errors import HoloVoiceError
-from holovoice.reports._figures import ENDS, NOTICEABLE_MS, spent_in, times_to
 from holovoice.reports._reader import Trace
+from holovoice.reports._report import ENDS, NOTICEABLE_MS, spent_in, times_to
 from holovoice.reports._text import row
 from holovoice.reports._wording import printable
-from holovoice.trace._stages import in_order
+from holovoice.trace._stages import sorted_stages
 
 CHANCE = 0.01
 ENOUGH = 5  # with fewer on a side, no order of the samples is that unlikely
@@ -23,7 +23,7 @@ _QUANTILES = 500  # stand in for a longer run, in the shift's n-by-m differences
 Samples = NDArray[np.float64]
 
 
-class Change(msgspec.Struct):
+class LatencyChange(msgspec.Struct):
     before_p50: float
     after_p50: float
     before_p95: float
@@ -36,22 +36,22 @@ class Change(msgspec.Struct):
         return self.verdict.startswith("slower")
 
 
-class Comparison(msgspec.Struct):
+class TraceComparison(msgspec.Struct):
     regressed: bool
     stage: str | None
-    totals: dict[str, Change]
-    stages: dict[str, Change]
+    totals: dict[str, LatencyChange]
+    stages: dict[str, LatencyChange]
     warnings: list[str]
 
 
-def compare(before: Trace, after: Trace, tolerance_percent: float) -> Comparison:
+def compare(before: Trace, after: Trace, tolerance_percent: float) -> TraceComparison:
     for trace in (before, after):
         if not trace.timed:
             raise HoloVoiceError(f"{trace.name} has no spoken command to compare")
     runs, tolerance = (before.timed, after.timed), tolerance_percent / 100
     samples = {end: (times_to(end, runs[0]), times_to(end, runs[1])) for end in ENDS}
     totals = {end: _change(a, b, tolerance) for end, (a, b) in samples.items() if a and b}
-    names = in_order({stage for run in runs for each in run for stage in each.spent_ms})
+    names = sorted_stages({stage for run in runs for each in run for stage in each.spent_ms})
     if not _end_alike(before, after):
         # One client reported more of its side than the other, which is no slowness.
         del totals["total_ms"]
@@ -61,10 +61,10 @@ def compare(before: Trace, after: Trace, tolerance_percent: float) -> Comparison
     has_paid_off = any(change.verdict == "faster" for change in totals.values())
     regressed = any(change.is_worse for change in totals.values()) or (bool(worse) and not has_paid_off)
     stage = max(worse or stages, key=lambda name: stages[name].shift_ms, default=None) if regressed else None
-    return Comparison(regressed, stage, totals, stages, list(_warnings(before, after)))
+    return TraceComparison(regressed, stage, totals, stages, list(_warnings(before, after)))
 
 
-def as_text(comparison: Comparison) -> str:
+def as_text(comparison: TraceComparison) -> str:
     lines = [row("ms", ("p50 A", "p50 B", "p95 A", "p95 B", "shift"))]
     for name, change in (comparison.totals | comparison.stages).items():
         times = [f"{ms:.1f}" for ms in (change.before_p50, change.after_p50, change.before_p95, change.after_p95)]
@@ -78,7 +78,7 @@ def as_text(comparison: Comparison) -> str:
     return "\n".join(map(printable, [*lines, "", ending]))
 
 
-def _change(before: Sequence[float], after: Sequence[float], tolerance: float) -> Change:
+def _change(before: Sequence[float], after: Sequence[float], tolerance: float) -> LatencyChange:
     a, b = np.array(before, float), np.array(after, float)
     (a50, a95), (b50, b95) = (np.percentile(each, [50, 95]).round(2).tolist() for each in (a, b))
     shift, least = _shift(a, b), max(NOTICEABLE_MS, tolerance * a50)
@@ -89,7 +89,7 @@ def _change(before: Sequence[float], after: Sequence[float], tolerance: float) -
         verdict, shift = "slower_tail", b95 - a95
     elif -shift >= least and _is_above(a, b, least):
         verdict = "faster"
-    return Change(a50, b50, a95, b95, round(shift, 2), verdict)
+    return LatencyChange(a50, b50, a95, b95, round(shift, 2), verdict)
 
 
 def _shift(a: Samples, b: Samples) -> float:

@@ -7,9 +7,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from holovoice.reports._figures import ENDS, Judge
-from holovoice.reports._reader import Marker, Trace
-from holovoice.trace._format import Summary
+from holovoice.reports._reader import Trace, TraceMarker
+from holovoice.reports._report import ENDS, BlameAnalyser
+from holovoice.trace._format import UtteranceSummary
 from holovoice.trace._stages import Stage
 
 _FIELDS = (
@@ -26,10 +26,10 @@ _NUMBER_OR_DATE = re.compile(r"[\W_]*\d[^a-z]*(e\d+|[ap]m)?|true|false|" + _DATE
 
 
 def as_csv(trace: Trace) -> str:
-    text, judge = io.StringIO(), Judge(trace)
+    text, judge = io.StringIO(), BlameAnalyser(trace)
     writer = csv.writer(text)
     writer.writerow([*_FIELDS, "blame", *(f"path_{stage}_ms" for stage in Stage), "marker_utc", "final_markers"])
-    markers: dict[str, list[Marker]] = {}
+    markers: dict[str, list[TraceMarker]] = {}
     for marker in trace.markers:
         markers.setdefault(marker.session, []).append(marker)
     last = {each.session: each for each in trace.utterances}
@@ -49,14 +49,14 @@ def _as_text(value: object, *, is_free: bool = False) -> object:
     return f"'{guarded}" if is_free and not guarded.startswith("'") and _NUMBER_OR_DATE.fullmatch(value) else guarded
 
 
-def _marked(utterance: Summary, markers: list[Marker], is_last: bool) -> Iterator[object]:
+def _marked(utterance: UtteranceSummary, markers: list[TraceMarker], is_last: bool) -> Iterator[object]:
     count = bisect_right(markers, utterance.utc, key=lambda each: each.utc)
     nearby = (each for each in markers[max(0, count - 1) : count + 1] if each.text == utterance.marker)
     yield _as_text(next((each.utc for each in nearby), ""))
     yield _as_text([each.text for each in markers[count:] if is_last and each.text not in utterance.markers])
 
 
-def _cells(utterance: Summary, judge: Judge) -> Iterator[object]:
+def _cells(utterance: UtteranceSummary, judge: BlameAnalyser) -> Iterator[object]:
     yield from (_as_text(getattr(utterance, name), is_free=name in _TEXTS) for name in _FIELDS)
     blame, path = judge.blame(utterance), utterance.on_path()
     yield _as_text(blame.stage) if blame else ""

@@ -6,10 +6,10 @@ from statistics import median
 
 import numpy as np
 
-from holovoice.reports._figures import spent_by_stage
 from holovoice.reports._reader import Trace
+from holovoice.reports._report import spent_by_stage
 from holovoice.reports._svg import rect, round_step, svg, text
-from holovoice.trace._stages import in_order
+from holovoice.trace._stages import sorted_stages
 
 CELL_US = 100_000
 LEVELS_MS = (1, 2, 5, 10, 20, 50)
@@ -26,7 +26,7 @@ def heat_map(trace: Trace) -> str:
     last = max(max(row) for row in cells.values())
     first = max(min(min(row) for row in cells.values()), last - MOST_CELLS)
     width = min(12, max(2, _WIDTH / (last - first + 1)))
-    tops = {stage: i * _ROW for i, stage in enumerate(in_order(set(cells)))}
+    tops = {stage: i * _ROW for i, stage in enumerate(sorted_stages(set(cells)))}
     bottom = len(tops) * _ROW
 
     def parts() -> Iterator[str]:

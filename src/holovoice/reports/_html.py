@@ -6,14 +6,14 @@ from html import escape
 from importlib.resources import files
 
 from holovoice.reports import _wording as wording
-from holovoice.reports._figures import ENDS, GOAL_MS, Figures, Judge, times_to
 from holovoice.reports._heat_map import LEVELS_MS, heat_map
 from holovoice.reports._reader import Trace
+from holovoice.reports._report import ENDS, GOAL_MS, BlameAnalyser, LatencyReport, times_to
 from holovoice.reports._svg import axis, rect, round_step, svg, text
 from holovoice.reports._waterfall import strip, waterfall
 from holovoice.reports._wording import SPREAD_COLUMNS, cells
-from holovoice.trace._format import Summary
-from holovoice.trace._stages import MEANINGS
+from holovoice.trace._format import UtteranceSummary
+from holovoice.trace._stages import STAGE_DESCRIPTIONS
 
 MOST_WATERFALLS = 2000
 
@@ -33,7 +33,7 @@ _HATCH = (
 )
 
 
-def as_html(trace: Trace, figures: Figures) -> str:
+def as_html(trace: Trace, figures: LatencyReport) -> str:
     style = files("holovoice.reports").joinpath("page.css").read_text(encoding="utf-8")
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
@@ -45,7 +45,7 @@ def as_html(trace: Trace, figures: Figures) -> str:
     )
 
 
-def _body(trace: Trace, figures: Figures) -> Iterator[str]:
+def _body(trace: Trace, figures: LatencyReport) -> Iterator[str]:
     yield "<h1>HoloVoice latency</h1>"
     yield _paragraph(f"{trace.name}. {wording.setting(figures)}. {wording.outcomes(figures)}.")
     yield from (_paragraph(f"{warning}.", "warning") for warning in figures.warnings)
@@ -56,7 +56,7 @@ def _body(trace: Trace, figures: Figures) -> Iterator[str]:
         yield f"</div>{_distribution(times_to('total_ms', trace.timed))}</div>"
     else:
         yield _paragraph(wording.NOTHING_TO_TIME)
-    judge = Judge(trace)
+    judge = BlameAnalyser(trace)
     ranked = sorted(trace.utterances, key=lambda each: (not each.is_timed, -(each.total_ms or 0)))
     drawn = sorted(ranked[:MOST_WATERFALLS], key=lambda each: each.speech_end_us)
     longest_ms = (ranked[0].total_ms or 0) if ranked else 0
@@ -80,11 +80,11 @@ def _body(trace: Trace, figures: Figures) -> Iterator[str]:
     yield f"<h2>This run</h2>{_table(['setting', 'value'], facts)}"
 
 
-def _stages(figures: Figures) -> Iterator[str]:
+def _stages(figures: LatencyReport) -> Iterator[str]:
     yield "<h2>Stages</h2>"
     columns = ["ms", *SPREAD_COLUMNS, "on path", "kind", "meaning"]
     rows = (
-        [name, *cells(stage), f"{stage.on_path_ms:.1f}", stage.kind, MEANINGS.get(name, "")]
+        [name, *cells(stage), f"{stage.on_path_ms:.1f}", stage.kind, STAGE_DESCRIPTIONS.get(name, "")]
         for name, stage in figures.stages.items()
     )
     yield _table(columns, rows, "numbers stages")
@@ -113,7 +113,7 @@ def _distribution(totals: Sequence[float]) -> str:
     return svg(560, floor + 20, parts(), "The distribution of latency")
 
 
-def _utterance(utterance: Summary, judge: Judge, longest_ms: float, *, is_open: bool = False) -> str:
+def _utterance(utterance: UtteranceSummary, judge: BlameAnalyser, longest_ms: float, *, is_open: bool = False) -> str:
     blame, total = judge.blame(utterance), utterance.total_ms
     outcome = " ".join(["typed" * utterance.typed, utterance.outcome, utterance.reason])
     verdict = wording.blamed(blame) if blame and utterance.is_timed else outcome

@@ -11,13 +11,13 @@ from typing import BinaryIO
 import msgspec
 
 from holovoice._errors import HoloVoiceError
-from holovoice.trace._format import FIRST_EVENT, FORMAT, LAST_EVENT, Header, Summary, Us
+from holovoice.trace._format import FIRST_EVENT, FORMAT, LAST_EVENT, TraceHeader, Us, UtteranceSummary
 from holovoice.trace._stages import Stage
 
 MAX_LINE_BYTES = 1024 * 1024
 
 
-class Line(msgspec.Struct, gc=False):
+class EventLine(msgspec.Struct, gc=False):
     name: str
     ts: Us
     pid: int
@@ -26,7 +26,7 @@ class Line(msgspec.Struct, gc=False):
     args: msgspec.Raw = msgspec.Raw(b"{}")
 
 
-class Marker(msgspec.Struct):
+class TraceMarker(msgspec.Struct):
     utc: str
     text: str
     session: str
@@ -52,7 +52,7 @@ class _Lost(msgspec.Struct):
     count: Us
 
 
-class Series:
+class TimeSeries:
     """What is measured all the time, whether or not anyone speaks."""
 
     def __init__(self) -> None:
@@ -66,18 +66,18 @@ class Series:
 @dataclass
 class Trace:
     name: str
-    header: Header
+    header: TraceHeader
     opened_us: int  # at the header's UTC time
-    utterances: list[Summary] = field(default_factory=list)
-    markers: list[Marker] = field(default_factory=list)
-    stages: defaultdict[str, Series] = field(default_factory=lambda: defaultdict(Series))  # in milliseconds
-    budget_shares: Series = field(default_factory=Series)  # of the ticks that saw inference
+    utterances: list[UtteranceSummary] = field(default_factory=list)
+    markers: list[TraceMarker] = field(default_factory=list)
+    stages: defaultdict[str, TimeSeries] = field(default_factory=lambda: defaultdict(TimeSeries))  # in milliseconds
+    budget_shares: TimeSeries = field(default_factory=TimeSeries)  # of the ticks that saw inference
     lost: int = 0
     damaged: int = 0
     is_closed: bool = False
 
     @property
-    def timed(self) -> list[Summary]:
+    def timed(self) -> list[UtteranceSummary]:
         return [each for each in self.utterances if each.is_timed]
 
     def warnings(self) -> Iterator[str]:
@@ -91,15 +91,15 @@ class Trace:
             yield f"{self.name} has {self.damaged} damaged lines, which are left out"
 
 
-def read_file(path: Path) -> Trace:
+def read_trace_file(path: Path) -> Trace:
     try:
         with path.open("rb") as file:
-            return read(file, str(path))
+            return read_trace(file, str(path))
     except OSError as error:
         raise HoloVoiceError(f"{path}: {error.strerror}") from error
 
 
-def read(file: BinaryIO, name: str) -> Trace:
+def read_trace(file: BinaryIO, name: str) -> Trace:
     trace = _begin(file, name)
     for text, line in lines(file):
         try:
@@ -114,7 +114,7 @@ def read(file: BinaryIO, name: str) -> Trace:
     return trace
 
 
-def lines(file: BinaryIO) -> Iterator[tuple[bytes, Line | None]]:
+def lines(file: BinaryIO) -> Iterator[tuple[bytes, EventLine | None]]:
     """Each event's line, with None where it cannot be read."""
     while text := file.readline(MAX_LINE_BYTES):
         if len(text) == MAX_LINE_BYTES:
@@ -137,7 +137,7 @@ def _begin(file: BinaryIO, name: str) -> Trace:
         try:
             if (version := msgspec.json.decode(line.args, type=_Version).format) > FORMAT:
                 raise HoloVoiceError(f"{name} has trace format {version}, and needs a later release of HoloVoice")
-            return Trace(name, msgspec.json.decode(line.args, type=Header), line.ts)
+            return Trace(name, msgspec.json.decode(line.args, type=TraceHeader), line.ts)
         except (ValueError, RecursionError):
             pass
     if FIRST_EVENT.encode() in text:
@@ -147,7 +147,7 @@ def _begin(file: BinaryIO, name: str) -> Trace:
     )
 
 
-def _take(trace: Trace, line: Line) -> None:
+def _take(trace: Trace, line: EventLine) -> None:
     if line.name == "tick" and line.cat == "frame":
         tick = _decode_tick(line.args)
         trace.stages[Stage.STALL].add(line.ts, tick.late_us / 1000)
@@ -161,14 +161,14 @@ def _take(trace: Trace, line: Line) -> None:
     elif line.name == "utterance":
         trace.utterances.append(_decode_summary(line.args))
     elif line.name == "marker":
-        trace.markers.append(msgspec.json.decode(line.args, type=Marker))
+        trace.markers.append(msgspec.json.decode(line.args, type=TraceMarker))
     elif line.name == "lost":
         trace.lost += msgspec.json.decode(line.args, type=_Lost).count
     elif line.name == LAST_EVENT:
         trace.is_closed = True
 
 
-_decode_line = msgspec.json.Decoder(Line).decode
+_decode_line = msgspec.json.Decoder(EventLine).decode
 _decode_tick = msgspec.json.Decoder(_Tick).decode
 _decode_audio = msgspec.json.Decoder(_Audio).decode
-_decode_summary = msgspec.json.Decoder(Summary).decode
+_decode_summary = msgspec.json.Decoder(UtteranceSummary).decode

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
-from holovoice.trace._stages import INFERENCE, WORK, Stage
+from holovoice.trace._stages import INFERENCE_STAGES, WORK_STAGES, Stage
 
 _WAITS = {
     "hold": (Stage.HOLD,),
@@ -14,8 +14,8 @@ _WAITS = {
 
 
 def colour_class(stage: str) -> str:
-    if stage in WORK:
-        return "inference" if stage in INFERENCE else "work"
+    if stage in WORK_STAGES:
+        return "inference" if stage in INFERENCE_STAGES else "work"
     return next((name for name, stages in _WAITS.items() if stage in stages), "wait")
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from holovoice.reports import _wording as wording
-from holovoice.reports._figures import ENDS, Figures, Slow
+from holovoice.reports._report import ENDS, LatencyReport, SlowAnswer
 from holovoice.reports._wording import SPREAD_COLUMNS, cells, printable
 
 _LONGEST_STAGES = 4
 
 
-def as_text(figures: Figures) -> str:
+def as_text(figures: LatencyReport) -> str:
     return "\n".join(map(printable, _lines(figures)))
 
 
@@ -17,7 +17,7 @@ def row(name: str, values: Sequence[str]) -> str:
     return (f"{name:<26}" + "".join(f"{value:>9}" for value in values)).rstrip()
 
 
-def _lines(figures: Figures) -> Iterator[str]:
+def _lines(figures: LatencyReport) -> Iterator[str]:
     yield from (wording.setting(figures), wording.outcomes(figures), "")
     if figures.total_ms.count:
         yield row("ms from the end of speech", SPREAD_COLUMNS)
@@ -35,7 +35,7 @@ def _lines(figures: Figures) -> Iterator[str]:
     yield from ("", *wording.remarks(figures))
 
 
-def _slow(slow: Slow) -> Iterator[str]:
+def _slow(slow: SlowAnswer) -> Iterator[str]:
     said = f' "{slow.text}"' if slow.text else ""
     longest = sorted(slow.path_ms.items(), key=lambda each: -each[1])[:_LONGEST_STAGES]
     yield f"{slow.total_ms:6.0f} ms  {wording.blamed(slow.blame)} ({', '.join(f'{s} {ms:.0f}' for s, ms in longest)})"

@@ -4,34 +4,34 @@ import math
 from collections.abc import Iterator
 
 from holovoice.reports._svg import axis, colour_class, rect, svg, text
-from holovoice.trace._format import Segment, Summary
-from holovoice.trace._stages import in_order
+from holovoice.trace._format import StoredSpan, UtteranceSummary
+from holovoice.trace._stages import sorted_stages
 
 _LEFT, _WIDTH, _ROW, _TOP = 110, 1080, 15, 30
 _LEAD_MS = 400  # of the speech that is shown, where work began during it
 _CLOSEST_FRAMES, _FRAME_LABEL = 4, 44  # pixels
 
 
-def strip(utterance: Summary, longest_ms: float) -> str:
+def strip(utterance: UtteranceSummary, longest_ms: float) -> str:
     """The critical path alone, on the scale that all the page's strips share."""
     scale = 400 / max(longest_ms, 1)
     parts = (rect(each.start_ms * scale, 0, each.ms * scale, 12, colour_class(each.stage)) for each in utterance.path)
     return svg(400, 12, parts, "The critical path")
 
 
-def waterfall(utterance: Summary) -> str:
+def waterfall(utterance: UtteranceSummary) -> str:
     beside = [each for each in utterance.beside if each.end_ms > -_LEAD_MS]
     segments = [*beside, *utterance.path]
     first = max(-_LEAD_MS, min([-20, *(each.start_ms for each in segments)]))
     last = max([1, utterance.total_ms or 0, *(each.end_ms for each in segments)])
     scale = (_WIDTH - _LEFT - 60) / (last - first)
-    rows = {stage: _TOP + i * _ROW for i, stage in enumerate(in_order({each.stage for each in segments}))}
+    rows = {stage: _TOP + i * _ROW for i, stage in enumerate(sorted_stages({each.stage for each in segments}))}
     bottom, on_path = _TOP + len(rows) * _ROW, utterance.on_path()
 
     def x(ms: float) -> float:
         return _LEFT + (max(ms, first) - first) * scale
 
-    def bar(segment: Segment, is_critical: bool) -> str:
+    def bar(segment: StoredSpan, is_critical: bool) -> str:
         style = "discarded" if segment.discarded else colour_class(segment.stage) + ("" if is_critical else " beside")
         note = ", thrown away" if segment.discarded else "" if is_critical else ", off the critical path"
         width = max(1, x(segment.end_ms) - x(segment.start_ms))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from holovoice.reports._figures import GOAL_MS, Blame, Figures, Spread
-from holovoice.trace._stages import INHERENT
+from holovoice.reports._report import GOAL_MS, Blame, Distribution, LatencyReport
+from holovoice.trace._stages import INHERENT_STAGES
 
 SPREAD_COLUMNS = ("count", "p50", "p95", "p99", "jitter")
 NOTHING_TO_TIME = "There is no spoken command to time."
@@ -14,32 +14,32 @@ def printable(text: object) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
 
 
-def cells(spread: Spread) -> list[str]:
+def cells(spread: Distribution) -> list[str]:
     return [str(spread.count), *(f"{ms:.1f}" for ms in (spread.p50, spread.p95, spread.p99, spread.jitter))]
 
 
-def setting(figures: Figures) -> str:
+def setting(figures: LatencyReport) -> str:
     machine, model = figures.machine, figures.settings.get("model")
     return f"Whisper {model} on {machine.get('provider')}, {machine.get('cpu')}, {machine.get('cores')} cores"
 
 
-def outcomes(figures: Figures) -> str:
+def outcomes(figures: LatencyReport) -> str:
     names = {"command": "fired a command"}
     counts = ", ".join(f"{count} {names.get(outcome, outcome)}" for outcome, count in figures.outcomes.items())
     return f"Utterances: {counts or 'none'}"
 
 
-def within_goal(figures: Figures) -> str:
+def within_goal(figures: LatencyReport) -> str:
     return f"{figures.within_200_ms:.1%} of answers came within {GOAL_MS} ms."
 
 
 def blamed(blame: Blame) -> str:
     if blame.excess_ms:
-        return f"{blame.stage} took {blame.excess_ms:.0f} ms{' longer than usual' * (blame.stage in INHERENT)}"
+        return f"{blame.stage} took {blame.excess_ms:.0f} ms{' longer than usual' * (blame.stage in INHERENT_STAGES)}"
     return f"nothing unusual; the longest stage is {blame.stage}"
 
 
-def remarks(figures: Figures) -> Iterator[str]:
+def remarks(figures: LatencyReport) -> Iterator[str]:
     if (late := figures.tick_lateness_ms).count:
         yield f"Ticks were {late.p50:.1f} ms late at p50, and {late.p99:.1f} ms at p99."
     if (used := figures.budget_used_percent).count:

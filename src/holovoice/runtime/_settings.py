@@ -11,8 +11,8 @@ import msgspec
 
 from holovoice._errors import HoloVoiceError
 from holovoice._textfile import read_text
-from holovoice.models._store import default_whisper
-from holovoice.runtime._attention import Mode
+from holovoice.models.whisper._catalog import default_whisper
+from holovoice.runtime.messages._listening import ListeningMode
 
 MAX_FILE_BYTES = 64 * 1024
 
@@ -46,7 +46,7 @@ class Settings(msgspec.Struct, frozen=True):
     headphones: bool = False
     mics: _Text | None = None
     profile: _Text | None = None
-    mode: Mode | None = None
+    mode: ListeningMode | None = None
     wake_word: _Text | None = None
     barge_in: bool = True
     did_you_mean: bool = True
@@ -96,8 +96,12 @@ def _checked(key: str, value: object, *, is_strict: bool = True) -> Any:
         value = re.split("[-_]", value.lower())[0]
     if key == "provider" and isinstance(value, str):
         value = value.lower().removesuffix("executionprovider").replace("dml", "directml")
-    if key == "mode" and isinstance(value, str) and (value := value.lower().replace("-", "_")) not in get_args(Mode):
-        raise HoloVoiceError(f"mode: it must be one of {', '.join(get_args(Mode))}, not {value!r}")
+    if (
+        key == "mode"
+        and isinstance(value, str)
+        and (value := value.lower().replace("-", "_")) not in get_args(ListeningMode)
+    ):
+        raise HoloVoiceError(f"mode: it must be one of {', '.join(get_args(ListeningMode))}, not {value!r}")
     try:
         return msgspec.convert(value, _TYPES[key], strict=is_strict)
     except msgspec.ValidationError as error:

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 import msgspec
 
-from holovoice.trace._events import SERVER_TRACK, as_lines, now_us, point, track_name, utc_of
+from holovoice.trace._clock import now_us, utc_of
+from holovoice.trace._events import SERVER_TRACK, encode_events, instant_event, track_name
 
 FORMAT = 1
 FIRST_EVENT, LAST_EVENT = "holovoice_trace", "end"
@@ -13,14 +14,14 @@ Ms = Annotated[float, msgspec.Meta(ge=-1e10, le=1e10)]
 Us = Annotated[int, msgspec.Meta(ge=-(2**60), le=2**60)]
 
 
-class Header(msgspec.Struct, frozen=True):
+class TraceHeader(msgspec.Struct, frozen=True):
     format: int = FORMAT
     utc: str = ""  # at the header event's own time
     machine: dict[str, Any] = {}
     settings: dict[str, Any] = {}
 
 
-class Segment(msgspec.Struct, frozen=True, array_like=True):
+class StoredSpan(msgspec.Struct, frozen=True, array_like=True):
     stage: str
     start_ms: Ms
     end_ms: Ms
@@ -31,7 +32,7 @@ class Segment(msgspec.Struct, frozen=True, array_like=True):
         return self.end_ms - self.start_ms
 
 
-class Summary(msgspec.Struct, kw_only=True, omit_defaults=True):
+class UtteranceSummary(msgspec.Struct, kw_only=True, omit_defaults=True):
     """One utterance. Times in milliseconds run from the end of its speech."""
 
     activity: str
@@ -61,8 +62,8 @@ class Summary(msgspec.Struct, kw_only=True, omit_defaults=True):
     total_ms: Ms | None = None  # the latest of those four
     awaited: str = ""  # what had not come when this was written, so that `total_ms` is only a lower bound
     unexplained_ms: Ms = 0
-    path: list[Segment] = []  # the critical path to `total_ms`
-    beside: list[Segment] = []  # what ran off that path
+    path: list[StoredSpan] = []  # the critical path to `total_ms`
+    beside: list[StoredSpan] = []  # what ran off that path
     spent_ms: dict[str, Ms] = {}  # by stage, with what was hidden behind another
     tries: int = 0
     overload_step: int = 0
@@ -86,11 +87,13 @@ class Summary(msgspec.Struct, kw_only=True, omit_defaults=True):
         return times
 
 
-def opening(machine: dict[str, Any], settings: dict[str, Any]) -> bytes:
+def encode_header(machine: dict[str, Any], settings: dict[str, Any]) -> bytes:
     now = now_us()
-    first = point(FIRST_EVENT, "session", now, SERVER_TRACK, 1, Header(FORMAT, utc_of(now, now), machine, settings))
-    return b"[\n" + as_lines([first, track_name("HoloVoice", SERVER_TRACK), track_name("worker", SERVER_TRACK, 1)])
+    first = instant_event(
+        FIRST_EVENT, "session", now, SERVER_TRACK, 1, TraceHeader(FORMAT, utc_of(now, now), machine, settings)
+    )
+    return b"[\n" + encode_events([first, track_name("HoloVoice", SERVER_TRACK), track_name("worker", SERVER_TRACK, 1)])
 
 
-def closing() -> bytes:
-    return msgspec.json.encode(point(LAST_EVENT, "session", now_us(), SERVER_TRACK, 1)) + b"\n]\n"
+def encode_footer() -> bytes:
+    return msgspec.json.encode(instant_event(LAST_EVENT, "session", now_us(), SERVER_TRACK, 1)) + b"\n]\n"

@@ -35,13 +35,13 @@ class Stage(StrEnum):
     PLAYBACK_WAIT = "playback_wait"
 
 
-INFERENCE = frozenset(
+INFERENCE_STAGES = frozenset(
     {Stage.BEAMFORMER, Stage.LOG_MEL, Stage.ENCODER, Stage.DECODER, Stage.SCORING, Stage.SYNTHESIS, Stage.VOCODER}
 )
-WORK = INFERENCE | {Stage.RING_WRITE, Stage.FRONT_END, Stage.DECISION, Stage.HANDLER, Stage.TICK}
+WORK_STAGES = INFERENCE_STAGES | {Stage.RING_WRITE, Stage.FRONT_END, Stage.DECISION, Stage.HANDLER, Stage.TICK}
 
 # These take time in the best of runs, so only what exceeds their usual time is blamed on them.
-INHERENT = (INFERENCE - {Stage.LOG_MEL}) | {
+INHERENT_STAGES = (INFERENCE_STAGES - {Stage.LOG_MEL}) | {
     Stage.HOLD,
     Stage.BUFFERING,
     Stage.TICK_WAIT,
@@ -49,7 +49,7 @@ INHERENT = (INFERENCE - {Stage.LOG_MEL}) | {
     Stage.PLAYBACK_WAIT,
 }
 
-MEANINGS: dict[str, str] = {
+STAGE_DESCRIPTIONS: dict[str, str] = {
     Stage.HOLD: "Listening on, to be sure that the wearer has finished",
     Stage.BUFFERING: "The headset filling the rest of an audio message",
     Stage.NETWORK_UP: "From capture on the headset to arrival at the server",
@@ -80,10 +80,10 @@ MEANINGS: dict[str, str] = {
 }
 
 
-def kind_of(stage: str) -> str:
-    return "work" if stage in WORK else "wait"
+def stage_kind(stage: str) -> str:
+    return "work" if stage in WORK_STAGES else "wait"
 
 
-def in_order(stages: set[str]) -> list[str]:
+def sorted_stages(stages: set[str]) -> list[str]:
     """A later release's stages come last."""
-    return [stage.value for stage in Stage if stage in stages] + sorted(stages - MEANINGS.keys())
+    return [stage.value for stage in Stage if stage in stages] + sorted(stages - STAGE_DESCRIPTIONS.keys())

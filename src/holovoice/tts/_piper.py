@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from holovoice._arrays import Floats
-from holovoice.models._runtime import ON_CPU, Device, Network
-from holovoice.models._voice_spec import FLOW_FILE, FRONT_FILE, VOCODER_FILE, read_voice_config
+from holovoice.models._onnx_runtime import ON_CPU, ComputeDevice, OnnxModel
+from holovoice.models.piper._layout import FLOW_FILE, FRONT_FILE, VOCODER_FILE, read_voice_config
 from holovoice.tts._phonemes import phonemes
 
 # A frame is about 12 ms. Each chunk lasts long enough for the next to be made.
@@ -22,14 +22,14 @@ _NO_SOUND: Floats = np.zeros(0, np.float32)
 
 
 class PiperVoice:
-    def __init__(self, folder: Path, threads: int = 1, *, steady: bool = False, device: Device = ON_CPU) -> None:
+    def __init__(self, folder: Path, threads: int = 1, *, steady: bool = False, device: ComputeDevice = ON_CPU) -> None:
         """A steady voice leaves out the random variation, and so says a text the same way every time."""
         self._config = read_voice_config(folder)
         self.rate = self._config.audio.sample_rate
         phonemes("", self._config.espeak.voice)  # fails now, rather than on the first reply
-        self._front = Network(folder / FRONT_FILE, threads, device)
-        self._flow = Network(folder / FLOW_FILE, threads, device)
-        self._vocoder = Network(folder / VOCODER_FILE, threads, device)
+        self._front = OnnxModel(folder / FRONT_FILE, threads, device)
+        self._flow = OnnxModel(folder / FLOW_FILE, threads, device)
+        self._vocoder = OnnxModel(folder / VOCODER_FILE, threads, device)
         scales, variation = self._config.inference, 0 if steady else 1
         self._scales = np.array(
             [scales.noise_scale * variation, scales.length_scale, scales.noise_w * variation], np.float32
@@ -77,6 +77,6 @@ class PiperVoice:
         return latent[:, :, start - first : stop - first]
 
 
-def _cut(values: dict[str, Floats], network: Network, start: int, stop: int) -> dict[str, Floats]:
+def _cut(values: dict[str, Floats], network: OnnxModel, start: int, stop: int) -> dict[str, Floats]:
     """A speaker's embedding is one frame long, and stands for all of them."""
     return {name: each[:, :, start:stop] if (each := values[name]).shape[2] > 1 else each for name in network.inputs}

@@ -15,7 +15,7 @@ import soxr
 
 from holovoice._arrays import Floats
 from holovoice._errors import HoloVoiceError
-from holovoice.sync._scheduler import Pause
+from holovoice.sync.scheduler._job import Pause
 
 TIMEOUT_S = 15.0
 _POLL_S = 0.01

@@ -1,0 +1,30 @@
+"""Split from another module."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from holovoice.commands._vocabulary import VocabularySource
+from holovoice.commands.definition._scene_name import SceneName
+
+BuiltinPhrase = Literal["yes", "no", "cancel", "first", "second", "help", "stop_dictation"]
+
+
+class AskedSlot(NamedTuple):
+    """The slot that a question is about."""
+
+    source: VocabularySource
+    intent: str
+    slot: str
+
+
+@dataclass(frozen=True)
+class GrammarSelection:
+    """A repertoire as plain data. Sources are in order of precedence, with the server's last."""
+
+    sources: tuple[VocabularySource, ...]
+    closed: frozenset[int] = frozenset()  # those whose object is not looked at
+    names: tuple[SceneName, ...] = ()
+    wake_word: str | None = None
+    builtins: tuple[BuiltinPhrase, ...] = ()  # besides help. These go before every vocabulary
+    asking: AskedSlot | None = None
+    includes_server_vocabulary: bool = True  # or the server's source gives only the language

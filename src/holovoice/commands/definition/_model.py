@@ -1,0 +1,114 @@
+"""A vocabulary as its author defined it, whatever the file's format."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields
+from typing import Any
+
+from hassil.expression import Expression, ListReference
+
+from holovoice._position import Position
+from holovoice.commands.definition._errors import VocabularyError
+
+STRICTNESS_LEVELS = {"low": 0.2, "medium": 0.5, "high": 0.8}  # the least confidence that fires a command
+CONFIDENCE_LEVELS = {**dict(reversed(STRICTNESS_LEVELS.items())), "rejected": 0.05}  # Unity's, in its order
+
+
+@dataclass(frozen=True)
+class Template:
+    expression: Expression
+    line: int
+
+
+@dataclass(frozen=True, eq=False)
+class ValueList:
+    values: tuple[tuple[Template, Any], ...]  # what is said, and what the slot gets
+    scene: str | None = None  # it also takes the names of objects of this kind, or with "", of any
+
+
+@dataclass(frozen=True)
+class FreeText:
+    pass
+
+
+@dataclass(frozen=True)
+class NumberRange:
+    values: range
+    tenths: tuple[int, ...] = ()
+    multiplier: float = 1
+    kind: str = "number"
+
+
+Values = ValueList | NumberRange | FreeText
+
+
+@dataclass(frozen=True, eq=False)
+class TemplateScope:
+    rules: Mapping[str, Template]
+    lists: Mapping[str, Values]
+
+    def find_list(self, reference: ListReference) -> Values | None:
+        if bounds := reference.get_inline_range():
+            return NumberRange(range(bounds[0], bounds[1] + 1, bounds[2] or 1))
+        return self.lists.get(reference.list_name)
+
+
+@dataclass(frozen=True)
+class CommandAction:
+    """What follows from a sentence."""
+
+    intent: str
+    _: KW_ONLY
+    response: str = ""
+    strictness: float = STRICTNESS_LEVELS["medium"]
+    is_urgent: bool = False
+    reply_position: Position | None = None
+    confirm: str | bool = False  # the question, or True for the usual one
+    asks: Mapping[str, str] = field(default_factory=dict)  # the question for each slot that must not be missing
+    dictation: str = ""  # start, note or stop
+
+    @property
+    def speeches(self) -> list[str]:
+        return [each for each in (self.response, self.confirm, *self.asks.values()) if each and isinstance(each, str)]
+
+
+@dataclass(frozen=True)
+class SentenceBlock(CommandAction):
+    """Sentences of one intent that share their fixed slots and their response."""
+
+    sentences: tuple[Template, ...]
+    scope: TemplateScope
+    slots: Mapping[str, Any] = field(default_factory=dict)
+    response_line: int = 1
+    line: int = 1
+
+    @property
+    def action(self) -> CommandAction:
+        """Without the sentences, so that it is small enough to leave the worker."""
+        return CommandAction(**{each.name: getattr(self, each.name) for each in fields(CommandAction)})
+
+
+@dataclass(frozen=True)
+class VocabularyDefinition:
+    language: str  # empty where the file gives none
+    blocks: tuple[SentenceBlock, ...]
+    skip_words: tuple[str, ...] = ()
+    spoken_forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    has_tags: bool = False  # its slots come from SRGS's tags
+    notes: tuple[tuple[int, str], ...] = ()  # on what was ignored, by line
+
+
+def language_code(text: str, line: int) -> str:
+    if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", text.strip().lower())):
+        raise VocabularyError(line, f"'language' must be a code such as en or de-CH, not {text!r}")
+    return match[1]
+
+
+def parse_strictness(text: str, line: int) -> float:
+    if (text := text.lower()) in CONFIDENCE_LEVELS:
+        return CONFIDENCE_LEVELS[text]
+    if not re.fullmatch(r"0?\.\d+|0", text):
+        raise VocabularyError(
+            line, f"'strictness' must be low, medium, high or a number from 0 to below 1, not {text!r}"
+        )
+    return float(text)

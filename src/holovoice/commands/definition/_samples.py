@@ -1,0 +1,57 @@
+"""Sample sentences of a vocabulary: enough to use every choice once, where listing them all would not end."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from hassil.expression import Alternative, Expression, Group, ListReference, RuleReference, TextChunk
+
+from holovoice.commands.definition._expressions import Repeat
+from holovoice.commands.definition._model import NumberRange, SentenceBlock, Template, TemplateScope, ValueList
+from holovoice.sync.scheduler._slicing import may_pause
+
+MAX_PER_SENTENCE = 5000
+
+
+def sentence_samples(block: SentenceBlock, sentence: Template) -> list[str]:
+    """The first is the plainest."""
+    texts = islice(_variants(sentence.expression, block.scope), MAX_PER_SENTENCE)
+    return list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in texts))))
+
+
+def plainest(block: SentenceBlock) -> str:
+    texts = (" ".join(text.split()) for each in block.sentences for text in _variants(each.expression, block.scope))
+    return next(filter(None, islice(texts, MAX_PER_SENTENCE)), "")
+
+
+def _variants(expression: Expression, scope: TemplateScope) -> Iterator[str]:
+    may_pause()
+    match expression:
+        case TextChunk():
+            yield expression.original_text
+        case Alternative():
+            for item in expression.items[::-1] if expression.is_optional else expression.items:
+                yield from _variants(item, scope)
+        case Group():
+            choices = [_variants(item, scope) for item in expression.items]
+            if len(plain := [text for each in choices for text in islice(each, 1)]) < len(choices):
+                return
+            yield "".join(plain)
+            for i, others in enumerate(choices):
+                yield from ("".join([*plain[:i], other, *plain[i + 1 :]]) for other in others)
+        case RuleReference():
+            yield from _variants(scope.rules[expression.rule_name].expression, scope)
+        case ListReference():
+            source = scope.find_list(expression)
+            if isinstance(source, NumberRange):
+                yield str(source.values[len(source.values) // 4])
+            elif isinstance(source, ValueList) and source.values:
+                for template, _ in source.values:
+                    yield from _variants(template.expression, scope)
+            else:
+                yield f"{{{expression.list_name}}}"
+        case Repeat():
+            yield from [""] * (expression.least == 0)
+            if expression.most != 0:
+                yield from (" ".join([text] * max(1, expression.least)) for text in _variants(expression.item, scope))
+        case _:
+            yield ""

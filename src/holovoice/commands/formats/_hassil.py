@@ -1,0 +1,201 @@
+"""Read Home Assistant's custom-sentence YAML."""
+
+from collections import ChainMap
+from dataclasses import replace
+from typing import Any
+
+from holovoice._position import Position, as_position
+from holovoice.commands.definition._errors import VocabularyError
+from holovoice.commands.definition._model import (
+    STRICTNESS_LEVELS,
+    FreeText,
+    NumberRange,
+    SentenceBlock,
+    TemplateScope,
+    ValueList,
+    Values,
+    VocabularyDefinition,
+    language_code,
+    parse_strictness,
+)
+from holovoice.commands.formats._template import parse_template, plain_template
+from holovoice.commands.formats._yaml import Value, suggest
+from holovoice.commands.language._number_words import MAX_NUMBER
+from holovoice.sync.scheduler._slicing import may_pause
+
+_Fields = dict[str, Value]
+_NOTHING = Value("", 1)
+_SCOPE_KEYS = ("lists", "expansion_rules")
+_TOP_KEYS = ("language", "intents", "responses", "skip_words", "spoken_forms", "strictness", "settings")
+_INTENT_KEYS = ("data", "strictness", "urgent", "reply_position", "confirm", "ask", "dictation")
+_BLOCK_KEYS = ("sentences", "slots", "response", "metadata", "settings")
+_UNSUPPORTED_BLOCK_KEYS = ("requires_context", "excludes_context", "required_keywords")
+_RANGE_KEYS = ("from", "to", "step", "type", "fractions", "multiplier", "digits", "words", "words_language")
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False, "": False}
+_FRACTIONS = {"halves": (5,), "tenths": tuple(range(1, 10))}
+
+
+def read_sentences(root: Value) -> VocabularyDefinition:
+    top = root.mapping("a vocabulary", _TOP_KEYS + _SCOPE_KEYS)
+    intents = top.get("intents", _NOTHING).mapping("'intents'")
+    if not intents:
+        raise VocabularyError(
+            top.get("intents", _NOTHING).line, "a vocabulary needs at least one intent under 'intents'"
+        )
+    scope = _scope(top, TemplateScope({}, {}))
+    strictness = _strictness(top, STRICTNESS_LEVELS["medium"])
+    responses = top.get("responses", _NOTHING).mapping("'responses'", ("intents", "errors"))
+    replies = responses.get("intents", _NOTHING).mapping("'responses.intents'")
+    for name, reply in replies.items():
+        if name not in intents:
+            raise VocabularyError(
+                reply.line, f"a response for {name!r}, which is no intent{suggest(name, tuple(intents))}"
+            )
+    blocks = []
+    for name, intent in intents.items():
+        fields = intent.mapping(f"intent {name!r}", _INTENT_KEYS)
+        if not (data := fields.get("data", _NOTHING).items("'data'")):
+            raise VocabularyError(intent.line, f"intent {name!r} needs 'data', a list of blocks that hold 'sentences'")
+        own_replies = replies.get(name, _NOTHING).mapping(f"the responses of {name!r}, such as 'default: ...',")
+        own = (_block(name, block, scope, own_replies, _strictness(fields, strictness)) for block in data)
+        blocks += [replace(block, line=intent.line, **_manner(fields)) for block in own]
+    spoken = top.get("spoken_forms", _NOTHING).mapping("'spoken_forms'")
+    return VocabularyDefinition(
+        language=language_code(top["language"].text("'language'"), top["language"].line) if "language" in top else "",
+        blocks=tuple(blocks),
+        skip_words=_texts(top.get("skip_words", _NOTHING), "'skip_words'"),
+        spoken_forms={name: _texts(forms, f"the spoken form of {name!r}") for name, forms in spoken.items()},
+    )
+
+
+def _texts(value: Value, what: str) -> tuple[str, ...]:
+    return tuple(item.text(what) for item in value.items(what))
+
+
+def _strictness(fields: _Fields, inherited: float) -> float:
+    value = fields.get("strictness")
+    return parse_strictness(value.text("'strictness'"), value.line) if value else inherited
+
+
+def _manner(fields: _Fields) -> dict[str, Any]:
+    """What holds for every block of an intent."""
+    confirm = fields.get("confirm", _NOTHING).text("'confirm'")
+    asks = fields.get("ask", _NOTHING).mapping("'ask', with a question for each slot,")
+    for slot, question in asks.items():
+        if not question.text("a question").strip():
+            raise VocabularyError(question.line, f"the question for {slot!r} is empty")
+    return {
+        "is_urgent": _is_set(fields, "urgent"),
+        "reply_position": _position(fields),
+        "confirm": _BOOLEANS.get(confirm.lower(), confirm),
+        "asks": {slot: question.content for slot, question in asks.items()},
+        "dictation": _choice(fields, "dictation", ("start", "note", "stop")),
+    }
+
+
+def _is_set(fields: _Fields, key: str) -> bool:
+    if (text := fields.get(key, _NOTHING).text(repr(key)).lower()) not in _BOOLEANS:
+        raise VocabularyError(fields[key].line, f"{key!r} must be true or false, not {text!r}")
+    return _BOOLEANS[text]
+
+
+def _position(fields: _Fields) -> Position | None:
+    try:
+        return as_position(fields["reply_position"].data()) if "reply_position" in fields else None
+    except ValueError as error:
+        raise VocabularyError(fields["reply_position"].line, f"'reply_position': {error}") from None
+
+
+def _block(intent: str, block: Value, scope: TemplateScope, replies: _Fields, strictness: float) -> SentenceBlock:
+    fields = block.mapping(f"a block of {intent!r}", _BLOCK_KEYS + _SCOPE_KEYS + _UNSUPPORTED_BLOCK_KEYS)
+    for key in _UNSUPPORTED_BLOCK_KEYS:
+        if key in fields:
+            raise VocabularyError(fields[key].line, f"{key!r} is not supported")
+    if not (sentences := fields.get("sentences", _NOTHING).items("'sentences'")):
+        raise VocabularyError(block.line, f"a block of {intent!r} has no 'sentences'")
+    key = fields["response"].text("'response'") if "response" in fields else "default"
+    if key != "default" and key not in replies:
+        raise VocabularyError(
+            fields["response"].line, f"{intent!r} has no response {key!r}{suggest(key, tuple(replies))}"
+        )
+    if key not in replies:
+        for written, value in replies.items():
+            if hint := suggest(written, (key,)):
+                raise VocabularyError(value.line, f"{intent!r} has a response {written!r}{hint}")
+    reply = replies.get(key, _NOTHING)
+    return SentenceBlock(
+        intent=intent,
+        sentences=tuple(parse_template(each.text("a sentence"), each.line) for each in sentences),
+        scope=_scope(fields, scope),
+        slots={name: value.data() for name, value in fields.get("slots", _NOTHING).mapping("'slots'").items()},
+        response=reply.text("a response"),
+        response_line=reply.line,
+        strictness=strictness,
+    )
+
+
+def _scope(fields: _Fields, outer: TemplateScope) -> TemplateScope:
+    rules = fields.get("expansion_rules", _NOTHING).mapping("'expansion_rules'")
+    lists = fields.get("lists", _NOTHING).mapping("'lists'")
+    if not rules and not lists:
+        return outer
+    own_rules = {name: parse_template(rule.text(f"rule <{name}>"), rule.line) for name, rule in rules.items()}
+    own_lists = {name: _list(name, value) for name, value in lists.items()}
+    return TemplateScope(ChainMap(own_rules, dict(outer.rules)), ChainMap(own_lists, dict(outer.lists)))
+
+
+def _list(name: str, value: Value) -> Values:
+    fields = value.mapping(f"list {name!r}, with 'values' or 'range',", ("values", "range", "wildcard", "scene"))
+    if "range" in fields and "values" in fields:
+        raise VocabularyError(value.line, f"list {name!r} has both 'values' and 'range'")
+    if "range" in fields:
+        return _range(fields["range"])
+    if "values" not in fields and _is_set(fields, "wildcard"):
+        return FreeText()
+    kind = fields.get("scene", _NOTHING).text("'scene'")
+    scene = {True: "", False: None, None: kind}[_BOOLEANS.get(kind.lower())]
+    values = []
+    for item in fields.get("values", _NOTHING).items("'values'"):
+        may_pause()
+        if isinstance(item.content, str):
+            is_number = type(item.data()) in (int, float) and str(item.data()) == item.content  # 1.10 is a name
+            values.append((plain_template(item.content, item.line), item.data() if is_number else item.content))
+            continue
+        pair = item.mapping("a list value", ("in", "out", "context", "metadata"))
+        if "in" not in pair:
+            raise VocabularyError(item.line, "a list value needs 'in', the words to say")
+        said = pair["in"].text("'in'")
+        values.append((parse_template(said, pair["in"].line), pair["out"].data() if "out" in pair else said))
+    if not values and scene is None:
+        raise VocabularyError(value.line, f"list {name!r} has no values")
+    return ValueList(tuple(values), scene)
+
+
+def _range(value: Value) -> NumberRange:
+    fields = value.mapping("'range'", _RANGE_KEYS)
+    if "from" not in fields or "to" not in fields:
+        raise VocabularyError(value.line, "'range' needs 'from' and 'to'")
+    first, last, step = (_whole(fields[key], key) if key in fields else 1 for key in ("from", "to", "step"))
+    if first > last:
+        raise VocabularyError(fields["from"].line, f"'from' is {first}, which is more than 'to', {last}")
+    if step < 1:
+        raise VocabularyError(fields["step"].line, "'step' must be 1 or more")
+    return NumberRange(
+        values=range(first, last + 1, step),
+        tenths=_FRACTIONS.get(_choice(fields, "fractions", tuple(_FRACTIONS)), ()),
+        multiplier=fields["multiplier"].number("'multiplier'") if "multiplier" in fields else 1,
+        kind=_choice(fields, "type", ("number", "percentage", "temperature")),
+    )
+
+
+def _whole(value: Value, key: str) -> int:
+    number = value.number(repr(key))
+    if number != int(number) or abs(number) > MAX_NUMBER:
+        raise VocabularyError(value.line, f"{key!r} must be a whole number of at most nine digits")
+    return int(number)
+
+
+def _choice(fields: _Fields, key: str, choices: tuple[str, ...]) -> str:
+    if key in fields and fields[key].text(repr(key)) not in choices:
+        raise VocabularyError(fields[key].line, f"{key!r} must be one of {', '.join(choices)}")
+    return fields.get(key, _NOTHING).text(repr(key))

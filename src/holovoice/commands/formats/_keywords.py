@@ -1,0 +1,55 @@
+"""Read vocabularies in which each phrase is its own intent: plain lists, and MRTK2's speech profiles."""
+
+from collections.abc import Iterable
+
+from holovoice.commands.definition._errors import VocabularyError
+from holovoice.commands.definition._model import (
+    CONFIDENCE_LEVELS,
+    STRICTNESS_LEVELS,
+    SentenceBlock,
+    TemplateScope,
+    VocabularyDefinition,
+)
+from holovoice.commands.formats._template import plain_template
+from holovoice.commands.formats._yaml import Value, parse_yaml
+from holovoice.sync.scheduler._slicing import may_pause
+
+_NOTHING = Value("", 1)
+
+
+def read_lines(text: str) -> VocabularyDefinition:
+    lines = enumerate(text.split("\n"), 1)
+    return _keywords(Value(line.strip(), number) for number, line in lines if not line.lstrip().startswith("#"))
+
+
+def read_list(root: Value) -> VocabularyDefinition:
+    return _keywords(root.items("a list of keywords"))
+
+
+def read_speech_profile(text: str) -> VocabularyDefinition:
+    behaviour = parse_yaml(text).mapping("a speech profile").get("MonoBehaviour", _NOTHING)
+    fields = behaviour.mapping("'MonoBehaviour'")
+    if "speechCommands" not in fields:
+        raise VocabularyError(
+            behaviour.line, "this Unity asset has no 'speechCommands', so it is no MRTK2 speech profile"
+        )
+    level = fields.get("recognitionConfidenceLevel", Value("1", 1))
+    if level.content not in ("0", "1", "2", "3"):
+        raise VocabularyError(
+            level.line, "'recognitionConfidenceLevel' must be 0 (High), 1 (Medium), 2 (Low) or 3 (Rejected)"
+        )
+    commands = (each.mapping("a speech command") for each in fields["speechCommands"].items("'speechCommands'"))
+    strictness = list(CONFIDENCE_LEVELS.values())[level.data()]
+    return _keywords((each.get("keyword", _NOTHING) for each in commands), strictness)
+
+
+def _keywords(values: Iterable[Value], strictness: float = STRICTNESS_LEVELS["medium"]) -> VocabularyDefinition:
+    blocks, scope = dict[str, SentenceBlock](), TemplateScope({}, {})
+    for value in values:
+        may_pause()
+        if (phrase := value.text("a keyword")).strip() and phrase not in blocks:
+            sentence = plain_template(phrase.strip(), value.line)
+            blocks[phrase] = SentenceBlock(phrase, (sentence,), scope, strictness=strictness)
+    if not blocks:
+        raise VocabularyError(1, "there are no keywords")
+    return VocabularyDefinition("", tuple(blocks.values()))

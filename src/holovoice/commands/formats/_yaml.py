@@ -1,0 +1,149 @@
+"""YAML in which every value knows its line, and a word stays a word."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from holovoice.commands.definition._errors import VocabularyError
+from holovoice.sync.scheduler._slicing import may_pause
+
+MAX_DEPTH = 32
+MAX_VALUES = 1_000_000  # counting each use of an alias
+
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH}"
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d{1,17})?")
+_CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
+
+
+def suggest(name: str, known: Iterator[str] | tuple[str, ...]) -> str:
+    close = difflib.get_close_matches(name, list(known), 1)
+    return f"; did you mean {close[0]!r}?" if close else ""
+
+
+@dataclass(frozen=True)
+class Value:
+    content: "str | list[Value] | dict[str, Value]"
+    line: int
+    quoted: bool = False
+    size: int = 1
+    depth: int = 0
+
+    def text(self, what: str) -> str:
+        if not isinstance(self.content, str):
+            raise VocabularyError(self.line, f"{what} must be text; put it in quotes if it holds brackets or a colon")
+        return self.content
+
+    def items(self, what: str) -> "list[Value]":
+        """A list, or a single text that stands for a list of one."""
+        if isinstance(self.content, dict):
+            raise VocabularyError(self.line, f"{what} must be a list, with '- ' before each item")
+        return self.content if isinstance(self.content, list) else [self] if self.content else []
+
+    def mapping(self, what: str, keys: tuple[str, ...] | None = None) -> "dict[str, Value]":
+        if self.content == "":
+            return {}
+        if not isinstance(self.content, dict):
+            raise VocabularyError(self.line, f"{what} must be a mapping of 'key: value' lines")
+        for key, value in self.content.items():
+            if keys is not None and key not in keys:
+                hint = suggest(key, keys) or f"; it takes {', '.join(keys)}"
+                raise VocabularyError(value.line, f"{what} has an unknown key {key!r}{hint}")
+        return self.content
+
+    def data(self) -> Any:
+        """As JSON would read it: only true and false are booleans."""
+        if isinstance(self.content, list):
+            return [item.data() for item in self.content]
+        if isinstance(self.content, dict):
+            return {key: value.data() for key, value in self.content.items()}
+        if self.quoted:
+            return self.content
+        if _NUMBER.fullmatch(self.content):
+            return json.loads(self.content)
+        return _CONSTANTS.get(self.content.lower(), self.content)
+
+    def number(self, what: str) -> float:
+        if not _NUMBER.fullmatch(text := self.text(what)):
+            raise VocabularyError(self.line, f"{what} must be a number, not {text!r}")
+        number: float = json.loads(text)
+        return number
+
+
+def parse_yaml(text: str) -> Value:
+    try:
+        events: Iterator[Any] = yaml.parse(text, _LOADER)
+        documents = [
+            _build(next(events), events, {}, 0) for event in events if isinstance(event, yaml.DocumentStartEvent)
+        ]
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_mistake(text, error) from error
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, max(0, text.find(chr(error.character)))) + 1
+        raise VocabularyError(
+            line, "a control character is not allowed in YAML; save the file as UTF-8 text"
+        ) from error
+    documents = [document for document in documents if document.content != ""]
+    if len(documents) > 1:
+        raise VocabularyError(documents[1].line, "a second YAML document begins here; a vocabulary is one document")
+    return documents[0] if documents else Value("", 1)
+
+
+def _syntax_mistake(text: str, error: yaml.MarkedYAMLError) -> VocabularyError:
+    lines = text.split("\n")
+    index = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
+    cause = f"not valid YAML: {error.problem}"
+    if "nesting depth" in cause:  # the parser reads ahead, and has a higher limit of its own
+        cause = _TOO_DEEP
+    elif re.match(r" *\t", lines[index]):
+        cause += "; indent with spaces, not tabs"
+    elif re.search(r"[-:] +[\[{]", lines[index]) and '"' not in lines[index]:
+        cause += "; text that begins with a bracket needs quotes"
+    elif error.context_mark and error.context_mark.line != index:
+        cause += f" ({error.context} that begins on line {error.context_mark.line + 1})"
+    return VocabularyError(index + 1, cause)
+
+
+def _build(event: Any, events: Iterator[Any], anchors: dict[str, Value], depth: int) -> Value:
+    may_pause()
+    line = event.start_mark.line + 1
+    if isinstance(event, yaml.AliasEvent):
+        if event.anchor not in anchors:
+            raise VocabularyError(line, f"*{event.anchor} names no anchor above it")
+        value = anchors[event.anchor]
+    elif isinstance(event, yaml.ScalarEvent):
+        value = Value(event.value, line, quoted=bool(event.style))
+    else:
+        children = []
+        while depth < MAX_DEPTH and not isinstance(child := next(events), yaml.CollectionEndEvent):
+            children.append(_build(child, events, anchors, depth + 1))
+        content = _pair(children) if isinstance(event, yaml.MappingStartEvent) else children
+        size, below = sum(each.size for each in children), max((each.depth for each in children), default=0)
+        value = Value(content, line, size=size + 1, depth=below + 1)
+    if depth + value.depth > MAX_DEPTH:
+        raise VocabularyError(line, _TOO_DEEP)
+    if value.size > MAX_VALUES:
+        raise VocabularyError(line, f"holds more than the limit of {MAX_VALUES:,} values")
+    if event.anchor:
+        anchors[event.anchor] = value
+    return value
+
+
+def _pair(children: list[Value]) -> dict[str, Value]:
+    merged: dict[str, Value] = {}
+    pairs: dict[str, Value] = {}
+    for key, value in zip(children[::2], children[1::2], strict=True):
+        name = key.text("a key")
+        if name == "<<":
+            for each in value.content if isinstance(value.content, list) else [value]:
+                merged = each.mapping("a merged value") | merged
+        elif name in pairs:
+            raise VocabularyError(key.line, f"{name!r} is given twice, first on line {pairs[name].line}")
+        else:
+            pairs[name] = Value(value.content, key.line, value.quoted, value.size, value.depth)
+    return merged | pairs

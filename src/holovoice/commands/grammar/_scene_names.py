@@ -1,0 +1,22 @@
+"""The names of what is in the scene, as lists that any vocabulary can call."""
+
+from collections.abc import Sequence
+
+from holovoice.commands.definition._model import VocabularyDefinition
+from holovoice.commands.definition._scene_name import SceneName
+from holovoice.commands.definition._summary import MAX_SUMMARISED_VALUES
+from holovoice.commands.grammar._network import Node
+from holovoice.commands.grammar._phrases import Phrases
+from holovoice.sync.scheduler._slicing import may_pause
+
+
+class SceneNameLists:
+    def __init__(self, names: Sequence[SceneName], language: str) -> None:
+        phrases, end = Phrases(VocabularyDefinition(language, ())), Node(is_end=True)
+        self.lists: dict[str, Node] = {}  # by kind, and under "" all of them
+        for name in dict.fromkeys(each for given in names for each in (given, SceneName(given.text))):
+            may_pause()
+            entry = self.lists.setdefault(name.kind, Node())
+            phrases.read(entry, name.text, in_list=True).link(end, effect=("value", name))
+        texts = tuple(dict.fromkeys(name.text for name in names))
+        self.summary = texts if len(texts) <= MAX_SUMMARISED_VALUES else ()

@@ -1,0 +1,84 @@
+"""The server's certificate: the user's own, or one that is made once and kept."""
+
+import hashlib
+import ipaddress
+import re
+import ssl
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from holovoice._errors import HoloVoiceError
+from holovoice._textfile import read_text
+from holovoice.holo_bridge.pairing._token_store import locked, pairing_folder, write_secret
+from holovoice.runtime._settings import Settings
+
+LIFETIME = timedelta(days=20 * 365)  # clients pin it, so a new one means pairing them all again
+MAX_FILE_BYTES = 1024 * 1024
+
+_PEM = re.compile("-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
+
+
+class Identity(NamedTuple):
+    context: ssl.SSLContext
+    fingerprint: str
+
+
+def load_identity(settings: Settings, addresses: list[str]) -> Identity | None:
+    if settings.certificate:
+        key = Path(settings.certificate_key).expanduser() if settings.certificate_key else None
+        return _load(Path(settings.certificate).expanduser(), key)
+    if settings.certificate_key:
+        raise HoloVoiceError("--certificate-key needs --certificate")
+    if not settings.lan:
+        return None
+    path = pairing_folder() / "certificate.pem"
+    with locked(path.parent):
+        if not path.exists():
+            write_secret(path, _self_signed(addresses))
+    return _load(path, None)
+
+
+def _load(certificate: Path, key: Path | None) -> Identity:
+    def no_password() -> str:
+        raise HoloVoiceError(f"{key or certificate}: the key has a password; give a copy without one")
+
+    if not (first := _PEM.search(read_text(certificate, MAX_FILE_BYTES))):
+        raise HoloVoiceError(f"{certificate}: it holds no certificate in PEM form")
+    if "PRIVATE KEY-----" not in read_text(key or certificate, MAX_FILE_BYTES):
+        raise HoloVoiceError(f"{key or certificate}: it holds no private key; name one with --certificate-key")
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(certificate, key, no_password)
+    except OSError as error:
+        is_foreign = "MISMATCH" in str(error) or "NO_CERTIFICATE_ASSIGNED" in str(error)
+        cause = "the key is not this certificate's" if is_foreign else f"it or its key is damaged ({error})"
+        raise HoloVoiceError(f"{certificate}: {cause}") from None
+    return Identity(context, hashlib.sha256(ssl.PEM_cert_to_DER_cert(first[0])).hexdigest())
+
+
+def _self_signed(addresses: list[str]) -> bytes:
+    from cryptography import x509  # needed once, and large
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import rsa
+
+    def alternative(host: str) -> x509.GeneralName:
+        try:
+            return x509.IPAddress(ipaddress.ip_address(host))
+        except ValueError:
+            return x509.DNSName(host.encode("idna").decode())
+
+    key = rsa.generate_private_key(65537, 2048)  # what every Unity runtime takes
+    name, now = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "HoloVoice")]), datetime.now(UTC)
+    hosts = dict.fromkeys(["localhost", "127.0.0.1", *addresses])
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number())
+        .not_valid_before(now - timedelta(days=2))
+        .not_valid_after(now + LIFETIME)
+        .add_extension(x509.SubjectAlternativeName(map(alternative, hosts)), critical=False)
+        .add_extension(x509.ExtendedKeyUsage([x509.oid.ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    pem = serialization.Encoding.PEM
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return certificate.public_bytes(pem) + secret

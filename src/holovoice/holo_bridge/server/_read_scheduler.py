@@ -1,0 +1,58 @@
+"""Share the event loop by class. It lets few readers through in each turn of the loop, which keeps the turns short."""
+
+import asyncio
+import heapq
+import math
+import time
+from itertools import count
+
+from holovoice.runtime.messages._priority_class import CLASS_DELAY_S, PriorityClass
+
+OPEN_S = 0.002  # of each turn of the loop, while nobody waits
+SATURATED_WAIT_S = 0.06
+HEAD_START_SHARE = 0.05  # of that for the worker
+
+
+class ReadScheduler:
+    def __init__(self) -> None:
+        self._waiting: list[tuple[float, int, asyncio.Future[None]]] = []
+        self._numbers = count()
+        self._opened_s: float | None = None  # in this turn of the loop
+        self._shortest_waits_s: dict[PriorityClass, float] = {}
+        self._heard_s, self._since_s = 0.0, time.perf_counter()
+
+    async def enter(self, priority_class: PriorityClass) -> None:
+        now_s, loop = time.perf_counter(), asyncio.get_running_loop()
+        if self._opened_s is None:
+            self._opened_s = now_s
+            loop.call_soon(self._turn)
+        if priority_class != "critical" and (self._waiting or now_s > self._opened_s + OPEN_S):
+            due_s = now_s + HEAD_START_SHARE * CLASS_DELAY_S[priority_class]
+            heapq.heappush(self._waiting, (due_s, next(self._numbers), turn := loop.create_future()))
+            await turn
+        self._shortest_waits_s[priority_class] = min(
+            self._shortest_waits_s.get(priority_class, math.inf), time.perf_counter() - now_s
+        )
+
+    def note_heard(self, seconds: float) -> None:
+        self._heard_s += seconds
+
+    def take_capacity(self) -> float | None:
+        """If the loop has been saturated since the last call, the number of real-time streams that it got through.
+
+        A burst passes, but in saturation some class never gets in at once.
+        """
+        now_s = time.perf_counter()
+        is_saturated = max(self._shortest_waits_s.values(), default=0) > SATURATED_WAIT_S
+        streams = self._heard_s / (now_s - self._since_s)
+        self._shortest_waits_s, self._heard_s, self._since_s = {}, 0, now_s
+        return streams if is_saturated else None
+
+    def _turn(self) -> None:
+        if not self._waiting:
+            self._opened_s = None
+            return
+        if not (turn := heapq.heappop(self._waiting)[-1]).done():
+            turn.set_result(None)
+        self._opened_s = -math.inf
+        asyncio.get_running_loop().call_soon(self._turn)

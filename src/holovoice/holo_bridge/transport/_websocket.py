@@ -1,0 +1,199 @@
+"""The server's own WebSockets. They hand messages on in batches, and parse no more than a client may send."""
+
+import asyncio
+import socket
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from websockets.asyncio.server import ServerConnection
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import DATA_OPCODES, CloseCode, Frame, Opcode
+from websockets.protocol import Event, State
+
+from holovoice.holo_bridge._protocol import LIMITS
+from holovoice.holo_bridge._token_bucket import TokenBucket
+from holovoice.holo_bridge.pairing._authenticator import PeerInfo, is_loopback
+from holovoice.holo_bridge.transport._interface import ReceivedMessage, TransportClosed
+from holovoice.trace._clock import now_us
+
+PARSED_AT_ONCE = 2048  # bytes, which may be hundreds of empty frames
+FRAME_BURST = 200
+MAX_WAITING, MAX_WAITING_BYTES = 64, 64 * 1024
+RECEIVE_BUFFER = 256 * 1024  # small, so that a client's own pings do not wait behind minutes of audio
+ROUND_TRIPS = 12
+SPARE_SOCKETS, PEERS_SPARE_SOCKETS = 256, 64  # that have said nothing: in all, and from one other machine
+
+
+class Socket(ServerConnection):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._unparsed, self._read_us = memoryview(b""), 0
+        self._fragments, self._is_text = bytearray(), False
+        self._waiting: deque[ReceivedMessage] = deque()
+        self._waiting_bytes = 0
+        self._frames = TokenBucket(LIMITS.messages_per_second, FRAME_BURST)
+        self._round_trips: deque[float] = deque(maxlen=ROUND_TRIPS)
+        self._news = asyncio.Event()
+        self._resting: asyncio.TimerHandle | None = None
+        self._is_paused = self._is_finishing = False
+        self.is_known = False  # it has sent a message
+
+    @property
+    def caller(self) -> PeerInfo:
+        assert self.request
+        origins, hosts = map(self.request.headers.get_all, ("Origin", "Host"))
+        is_encrypted = self.transport.get_extra_info("ssl_object") is not None
+        return PeerInfo(self.remote_address[0], self.local_address[1], origins, hosts, is_encrypted)
+
+    @property
+    def round_trip_us(self) -> int:
+        """The least of late, since a pong may have waited to be read."""
+        return round(1e6 * min(self._round_trips, default=0))
+
+    async def ready(self) -> None:
+        while not self._waiting:
+            if self.state is not State.OPEN:
+                raise TransportClosed
+            self._news.clear()
+            await self._news.wait()
+
+    async def take(self, most: int) -> list[ReceivedMessage]:
+        await self.ready()
+        self.is_known = True
+        taken = [self._waiting.popleft() for _ in range(min(most, len(self._waiting)))]
+        self._waiting_bytes -= sum(len(each.data) for each in taken)
+        self._flow()
+        return taken
+
+    def rest(self, seconds: float) -> None:
+        if not self._resting:
+            self._resting = self.loop.call_later(seconds, self._wake)
+            self._flow()
+
+    async def put(self, data: str | bytes) -> None:
+        try:
+            await self.send(data)
+        except ConnectionClosed:
+            raise TransportClosed from None
+
+    async def probe(self) -> None:
+        try:
+            await asyncio.shield(await self.ping())
+        except ConnectionClosed:
+            raise TransportClosed from None
+
+    async def finish(self, code: int, reason: str = "") -> None:
+        self._is_finishing = True
+        self._waiting.clear()
+        self.loop.call_soon(self._flow)  # the client's own close may lie behind what was not read
+        await self.close(code, reason)
+
+    def abort(self) -> None:
+        self.transport.abort()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        with suppress(OSError):
+            transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
+        super().connection_made(transport)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._parse_the_rest()
+        super().connection_lost(exc)
+        self._news.set()
+
+    def data_received(self, data: bytes) -> None:
+        self._unparsed = memoryview(bytes(self._unparsed) + data if self._unparsed else data)
+        self._read_us = now_us()
+        self._flow()
+
+    def eof_received(self) -> None:
+        self._parse_the_rest()
+        super().eof_received()
+
+    def process_event(self, event: Event) -> None:
+        if not isinstance(event, Frame):
+            super().process_event(event)
+            return
+        self._frames.spend(self._read_us / 1e6, 1)
+        if event.opcode not in DATA_OPCODES:
+            super().process_event(event)
+            if event.opcode is Opcode.PONG and self.latency:
+                self._round_trips.append(self.latency)
+        elif not self._is_finishing:
+            self._assemble(event)
+
+    def _assemble(self, frame: Frame) -> None:
+        is_first = frame.opcode is not Opcode.CONT
+        self._is_text = frame.opcode is Opcode.TEXT if is_first else self._is_text
+        if not (is_first and frame.fin):
+            self._fragments += frame.data
+        if not frame.fin:
+            return
+        data = bytes(frame.data if is_first else self._fragments)
+        self._fragments.clear()
+        try:
+            self._waiting.append(ReceivedMessage(data.decode() if self._is_text else data, self._read_us))
+        except UnicodeDecodeError:
+            self.protocol.fail(CloseCode.INVALID_DATA, "a text message is not UTF-8")
+            self.send_data()
+            return
+        self._waiting_bytes += len(self._waiting[-1].data)
+        self._news.set()
+
+    def _parse_the_rest(self) -> None:
+        rest, self._unparsed = bytes(self._unparsed), memoryview(b"")
+        if rest and not self._is_finishing:
+            super().data_received(rest)
+
+    def _wake(self) -> None:
+        self._resting = None
+        self._read_us = now_us() if self._unparsed else self._read_us
+        self._flow()
+
+    def _is_held(self) -> bool:
+        is_full = len(self._waiting) >= MAX_WAITING or self._waiting_bytes >= MAX_WAITING_BYTES
+        return bool(self._resting) or (is_full and not self._is_finishing)
+
+    def _flow(self) -> None:
+        while self._unparsed and not self._is_held():
+            piece, self._unparsed = self._unparsed[:PARSED_AT_ONCE], self._unparsed[PARSED_AT_ONCE:]
+            super().data_received(bytes(piece))
+            if wait_s := self._frames.wait_s(now_us() / 1e6):
+                self._resting = self.loop.call_later(wait_s + 0.01, self._wake)
+        if (is_held := self._is_held()) != self._is_paused and not self.transport.is_closing():
+            self._is_paused = is_held
+            self.transport.pause_reading() if is_held else self.transport.resume_reading()
+
+
+class Lobby:
+    """The sockets that have said nothing yet. Past the limit the oldest is dropped, so that they lock nobody out."""
+
+    def __init__(self, clients: int) -> None:
+        self._most = SPARE_SOCKETS + clients
+        self._silent: dict[Socket, tuple[str, asyncio.Transport]] = {}
+
+    def holding(self, kind: type[Socket]) -> type[Socket]:
+        enter = self._enter
+
+        class HeldSocket(kind):  # type: ignore[valid-type,misc]
+            def connection_made(self, transport: asyncio.Transport) -> None:
+                enter(self, transport)
+                super().connection_made(transport)
+
+        return HeldSocket
+
+    def empty(self) -> None:
+        self._prune()
+        for _, transport in self._silent.values():
+            transport.abort()
+
+    def _enter(self, socket: Socket, transport: asyncio.Transport) -> None:
+        self._prune()
+        self._silent[socket] = (peer := (transport.get_extra_info("peername") or ("",))[0]), transport
+        own = [] if is_loopback(peer) else [each for each, (its, _) in self._silent.items() if its == peer]
+        if len(own) > PEERS_SPARE_SOCKETS or len(self._silent) > self._most:
+            self._silent.pop(own[0] if len(own) > PEERS_SPARE_SOCKETS else next(iter(self._silent)))[1].abort()
+
+    def _prune(self) -> None:
+        self._silent = {each: its for each, its in self._silent.items() if not (each.is_known or its[1].is_closing())}

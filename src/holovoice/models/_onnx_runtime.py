@@ -1,0 +1,149 @@
+"""ONNX Runtime sessions. Nothing else in the package imports it, but for the QDQ builder."""
+
+import logging
+import os
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import
+
+import onnxruntime
+
+from holovoice._arrays import Floats
+
+onnxruntime.disable_telemetry_events()  # Windows has a switch of its own
+
+CPU = "cpu"
+OVERLOADED_RUNS = 24  # in a row, each this much slower than its best:
+OVERLOAD_FACTOR, OVERLOAD_S = 4, 0.01
+
+_OPTIONS = {"qnn": {"backend_path": "QnnHtp.dll"}}  # the NPU, rather than QNN's own CPU back end
+
+_left: set[str] = set()  # providers that are not tried again
+
+log = logging.getLogger(__name__)
+
+Inputs = Mapping[str, NDArray[Any]]
+
+
+class ComputeDevice(NamedTuple):
+    provider: str = CPU
+    folder: Path | None = None  # of graphs in the form that it needs, where that is not the CPU's
+
+
+ON_CPU = ComputeDevice()
+
+
+def providers() -> dict[str, str]:
+    """ONNX Runtime's names, by ours. Azure's provider is for calling remote models, and so is no device."""
+    names = {name.removesuffix("ExecutionProvider").lower(): name for name in onnxruntime.get_available_providers()}
+    return {{"dml": "directml"}.get(short, short): name for short, name in names.items() if short != "azure"}
+
+
+def describe_runtime() -> str:
+    return f"ONNX Runtime {onnxruntime.__version__} ({', '.join(providers())})"
+
+
+def simplify(model: bytes, path: Path) -> None:
+    """Save a graph with its constants folded, so that each start need not fold them. It stays plain ONNX."""
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(path)
+    onnxruntime.InferenceSession(model, options, [providers()[CPU]])
+
+
+def open_session(path: Path, threads: int, provider: str, sizes: Mapping[str, int]) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    options.enable_mem_pattern = False  # shapes vary from run to run, and DirectML forbids it
+    options.enable_cpu_mem_arena = False  # each graph's arena would keep its own peak for ever
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    for dimension, size in sizes.items():
+        options.add_free_dimension_override_by_name(dimension, size)
+    name = providers()[provider]
+    chosen = [(name, _OPTIONS.get(provider, {}))]
+    session = onnxruntime.InferenceSession(str(path), options, chosen, enable_fallback=False)
+    if session.get_providers()[0] != name:
+        raise RuntimeError("it does not start")
+    return session
+
+
+class OnnxModel:
+    """One graph, on its device while that serves, and otherwise on the CPU.
+
+    With `fixed_shapes`, a device gets a session of its own for each shape of the inputs.
+    """
+
+    def __init__(
+        self, path: Path, threads: int = 1, device: ComputeDevice = ON_CPU, *, fixed_shapes: bool = False
+    ) -> None:
+        self._path, self._threads, self._has_fixed_shapes = path, threads, fixed_shapes
+        self._slow_runs = 0
+        self._best_s: dict[object, float] = {}
+        self._open(ON_CPU if device.provider in _left else device)
+        self.inputs: list[str] = [each.name for each in self._session.get_inputs()]
+        self.outputs: list[str] = [each.name for each in self._session.get_outputs()]
+
+    @property
+    def provider(self) -> str:
+        return CPU if self._device.provider in _left else self._device.provider
+
+    def run(self, inputs: Inputs) -> list[Floats]:
+        if self.provider != CPU:
+            try:
+                return self._run_on_device(inputs)
+            except Exception as error:  # ONNX Runtime's errors share no narrower base
+                leave(self._device.provider, error)
+        if self._device.provider != CPU:
+            self._open(ON_CPU)
+        results: list[Floats] = self._session.run(None, inputs)
+        return results
+
+    def _run_on_device(self, inputs: Inputs) -> list[Floats]:
+        shapes = tuple(inputs[name].shape for name in self.inputs)
+        if self._has_fixed_shapes and shapes not in self._fixed:
+            declared = zip((each.shape for each in self._session.get_inputs()), shapes, strict=True)
+            sizes = {name: size for pair in declared for name, size in zip(*pair, strict=True) if isinstance(name, str)}
+            self._fixed[shapes] = self._start(sizes)
+        began = time.perf_counter()
+        results: list[Floats] = self._fixed.get(shapes, self._session).run(None, inputs)
+        self._note_time(sum(map(sum, shapes)) // 64, time.perf_counter() - began)
+        if not all(np.isfinite(each).all() for each in results):
+            raise ArithmeticError("it gives wrong numbers")
+        return results
+
+    def _note_time(self, size: int, seconds: float) -> None:
+        best_s = self._best_s[size] = min(seconds, self._best_s.get(size, seconds))
+        self._slow_runs = self._slow_runs + 1 if seconds > max(best_s * OVERLOAD_FACTOR, best_s + OVERLOAD_S) else 0
+        if self._slow_runs >= OVERLOADED_RUNS:
+            leave(self._device.provider, "it stays overloaded")
+
+    def _open(self, device: ComputeDevice) -> None:
+        self._device, self._fixed = device, dict[object, Any]()
+        try:
+            self._session = self._start({})
+        except Exception as error:
+            if device.provider == CPU:
+                raise
+            leave(device.provider, error)
+            self._open(ON_CPU)
+
+    def _start(self, sizes: Mapping[str, int]) -> Any:
+        provider, folder = self._device
+        is_formed = folder and (folder / self._path.name).exists()
+        return open_session(
+            folder / self._path.name if folder and is_formed else self._path, self._threads, provider, sizes
+        )
+
+
+def leave(provider: str, cause: object) -> None:
+    if provider not in _left:
+        log.warning("%s is left for the CPU: %s", provider, " ".join(str(cause).split()))
+    _left.add(provider)

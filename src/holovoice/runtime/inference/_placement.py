@@ -1,0 +1,147 @@
+"""Decide on which device the encoder, the decoder and the voice each run, by trying them."""
+
+import hashlib
+import logging
+import platform
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from holovoice._arrays import Floats
+from holovoice._errors import HoloVoiceError
+from holovoice.asr.whisper._model import WhisperModel
+from holovoice.asr.whisper._token_tree import TokenTree
+from holovoice.models import _onnx_runtime as runtime
+from holovoice.models._cache import cache_root
+from holovoice.models._files import ModelFiles
+from holovoice.models._onnx_runtime import CPU, ON_CPU, ComputeDevice, OnnxModel
+from holovoice.models._synthetic_vowels import synthetic_vowels
+from holovoice.models.whisper._layout import STEM_FILE
+from holovoice.sync.scheduler._job import run_job
+from holovoice.tts._piper import PiperVoice
+
+AUTO = "auto"
+WORTHWHILE = 0.8  # of the time to beat: a device is shared with the renderer, so a tie goes to the CPU
+LARGEST_ERROR = 0.35  # against the CPU's results, which are quantized too. A broken kernel is far beyond it
+_RUNS = 5
+_NPUS = ("qnn", "vitisai")
+
+log = logging.getLogger(__name__)
+
+
+class DevicePlacement(NamedTuple):
+    encoder: ComputeDevice = ON_CPU
+    decoder: ComputeDevice = ON_CPU
+    voice: ComputeDevice = ON_CPU
+
+
+class _Trial(NamedTuple):
+    seconds: float
+    result: Floats
+
+
+def check_provider(name: str) -> None:
+    if name != AUTO and name not in runtime.providers():
+        offered = ", ".join([AUTO, *runtime.providers()])
+        raise HoloVoiceError(f"this ONNX Runtime has no provider {name!r}; there are: {offered}")
+
+
+def place(wanted: str, whisper: ModelFiles, voice: Path | None, threads: int) -> DevicePlacement:
+    """A provider that is named takes every part that it gets right. `auto` takes the fastest, and remembers."""
+    if (placement := remembered(wanted, whisper, voice, threads)) is not None:
+        return placement
+    stem, candidates = whisper.folder / STEM_FILE, _candidates(wanted)
+    if not (started := [each for each in candidates if OnnxModel(stem, device=ComputeDevice(each)).provider != CPU]):
+        return DevicePlacement()
+    log.info("Trying the models on %s", ", ".join(started))
+    reference = _try(DevicePlacement(), whisper, voice, threads)
+    chosen, best_s = (
+        dict.fromkeys(DevicePlacement._fields, CPU),
+        {part: each.seconds for part, each in reference.items()},
+    )
+    is_complete = started == candidates
+    for provider in started:
+        trials = _try(_placement(dict.fromkeys(chosen, provider), whisper), whisper, voice, threads)
+        is_complete &= bool(trials)
+        for part, trial in trials.items():
+            if not _agrees(trial.result, reference[part].result):
+                log.warning("%s gives wrong numbers for the %s, which stays off it", provider, part)
+            elif wanted != AUTO or trial.seconds < best_s[part] * WORTHWHILE:
+                chosen[part], best_s[part] = provider, trial.seconds
+    if is_complete:  # a device that failed today may work tomorrow
+        with suppress(OSError):
+            _memory(wanted, whisper, voice, threads).write_bytes(msgspec.json.encode(chosen))
+    return _placement(chosen, whisper)
+
+
+def remembered(wanted: str, whisper: ModelFiles, voice: Path | None, threads: int) -> DevicePlacement | None:
+    if not _candidates(wanted):
+        return DevicePlacement()
+    try:
+        chosen = msgspec.json.decode(_memory(wanted, whisper, voice, threads).read_bytes(), type=dict[str, str])
+        return _placement(chosen, whisper)
+    except (OSError, ValueError, KeyError):
+        return None
+
+
+def _candidates(wanted: str) -> list[str]:
+    check_provider(wanted)
+    return [each for each in runtime.providers() if each != CPU and wanted in (AUTO, each)]
+
+
+def _memory(wanted: str, whisper: ModelFiles, voice: Path | None, threads: int) -> Path:
+    """The machine is part of the key, since a cache may be copied to another."""
+    facts = wanted, whisper.folder.name, voice and voice.name, threads, runtime.describe_runtime(), platform.uname()
+    return cache_root() / f"placement-{hashlib.sha256(repr(facts).encode()).hexdigest()[:12]}.json"
+
+
+def _placement(chosen: dict[str, str], whisper: ModelFiles) -> DevicePlacement:
+    def device(provider: str) -> ComputeDevice:
+        return ComputeDevice(
+            provider, None if provider == CPU else whisper.prepare_precision("qdq" if provider in _NPUS else "fp16")
+        )
+
+    return DevicePlacement(device(chosen["encoder"]), device(chosen["decoder"]), ComputeDevice(chosen["voice"]))
+
+
+def _try(placement: DevicePlacement, model: ModelFiles, voice: Path | None, threads: int) -> dict[str, _Trial]:
+    """Each part's time and result, or nothing if the device was left along the way."""
+    whisper = WhisperModel(model.folder, threads, placement.encoder, placement.decoder)
+    on_cpu = run_job(WhisperModel(model.folder, threads).encode(synthetic_vowels()))
+    language = min(whisper.spec.prompts, key=lambda each: each != "en")
+
+    def decode() -> Floats:
+        row = TokenTree(whisper, on_cpu).start(language).plain.row
+        centred: Floats = row - row.mean()
+        return centred
+
+    work = {"encoder": lambda: run_job(whisper.encode(synthetic_vowels())).features[:50], "decoder": decode}
+    if voice:
+        piper = PiperVoice(voice, threads, steady=True, device=placement.voice)
+        work["voice"] = lambda: _spectrum(np.concatenate(list(piper.speak("The valve is open."))))
+    trials = {part: _time(each) for part, each in work.items()}
+    return trials if whisper.decoder.provider == placement.decoder.provider else {}
+
+
+def _time(work: Callable[[], Floats]) -> _Trial:
+    result, times = work(), []  # the first run compiles
+    for _ in range(_RUNS):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return _Trial(float(np.median(times)), result)
+
+
+def _spectrum(audio: Floats) -> Floats:
+    """Rounding moves a sound by a frame, so waveforms cannot be compared."""
+    spectrum: Floats = np.abs(np.fft.rfft(audio[: len(audio) // 128 * 128].reshape(-1, 128))).mean(axis=0)
+    return spectrum
+
+
+def _agrees(found: Floats, expected: Floats) -> bool:
+    return bool(np.linalg.norm(found - expected) <= LARGEST_ERROR * np.linalg.norm(expected))

@@ -1,0 +1,58 @@
+"""Split from another module."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from holovoice._errors import HoloVoiceError
+from holovoice._position import as_position
+from holovoice.runtime.messages._events import Error
+from holovoice.runtime.messages._requests import Id
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A handler's reply that seems to come from `position`: [x, y, z] in metres, in the app's world."""
+
+    text: str
+    position: Sequence[float] | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise HoloVoiceError(f"a reply's text must be str, not {type(self.text).__name__}")
+        try:
+            object.__setattr__(self, "position", None if self.position is None else as_position(self.position))
+        except ValueError as error:
+            raise HoloVoiceError(str(error)) from None
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    """Speech that was meant for the assistant, and fired no command."""
+
+    session: str
+    utterance: int
+    text: str
+    reason: str
+    target: Id | None = None
+
+
+@dataclass(frozen=True)
+class Intent:
+    """What a handler makes of unmatched speech: one of the vocabulary's intents."""
+
+    name: str
+    slots: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        try:
+            object.__setattr__(self, "slots", msgspec.json.decode(msgspec.json.encode(self.slots), type=dict))
+        except (TypeError, ValueError, msgspec.MsgspecError) as error:
+            raise HoloVoiceError(f"an intent's slots must be a dict of what JSON can hold: {error}") from None
+
+
+HandlerReply = str | Reply | None
+
+HandlerOutcome = HandlerReply | Intent | Error

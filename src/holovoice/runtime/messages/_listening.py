@@ -1,0 +1,48 @@
+"""Split from another module."""
+
+from typing import Literal
+
+import msgspec
+
+from holovoice._errors import HoloVoiceError
+
+ListeningMode = Literal["always", "push_to_talk", "wake_word"]
+
+
+class ListeningOptions(msgspec.Struct, frozen=True):
+    """What the client chooses."""
+
+    mode: ListeningMode = "always"
+    wake_word: str | None = None
+    muted: bool = False
+    talking: bool = False  # the button is down
+    did_you_mean: bool = True
+    levels: bool = False  # it wants to be told the input level
+    server_vocabulary: bool = True
+
+    def __post_init__(self) -> None:
+        if self.mode == "wake_word" and not self.wake_word:
+            raise HoloVoiceError("the mode `wake_word` needs a wake word")
+
+    @property
+    def takes_speech(self) -> bool:
+        return not self.muted and (self.talking or self.mode != "push_to_talk")
+
+
+class Listen(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="type", tag="listen"):
+    """A change. What it leaves out stays as it is."""
+
+    mode: ListeningMode | None = None
+    wake_word: str | None = None
+    muted: bool | None = None
+    talking: bool | None = None
+    levels: bool | None = None
+    did_you_mean: bool | None = None
+    server_vocabulary: bool | None = None
+
+    def applied_to(self, old: ListeningOptions) -> ListeningOptions:
+        """A wake word that comes with no mode is meant to be used."""
+        given = {name: value for name, value in msgspec.structs.asdict(self).items() if value is not None}
+        if self.wake_word:
+            given.setdefault("mode", "wake_word")
+        return ListeningOptions(**msgspec.structs.asdict(old) | given)

@@ -1,0 +1,85 @@
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from _loudspeaker import FRAME, Loudspeaker
+from _rooms import LOUDSPEAKER, heard
+from scenes import ROOM, spoken
+from support import commands, recording, rejections, speaking_replayer, speech
+
+from holovoice._arrays import SAMPLE_RATE
+from holovoice.audio._front_end import FrontEnd
+from holovoice.runtime._audio_setup import AudioSetup
+from holovoice.runtime.messages._events import ReplyEnd
+
+LONG = "Remove the four bolts from the engine cover, lift it up, and say stop when it is down on the bench."
+
+
+@cache
+def path():
+    return ROOM.response(LOUDSPEAKER)
+
+
+def room(channels=1, **options):
+    return Loudspeaker(speaking_replayer(), path()[:, :channels], **options)
+
+
+def ends(events):
+    return [event.interrupted for event in events if isinstance(event, ReplyEnd)]
+
+
+def test_with_no_canceller_it_would_obey_itself():
+    events = room(audio_setup=AudioSetup(cancels_echo=False, barge_in=False)).say("Take a picture.", 0.2)
+    assert commands(events) == [("Photo", {})]
+
+
+@pytest.mark.parametrize(("channels", "drift"), [(1, 0), (1, -3e-4), (5, 2e-4)])
+def test_it_hears_nothing_in_its_own_replies_whatever_their_delay(channels, drift):
+    speaker = room(channels, drift=drift)
+    for text, delay_s in (("Take a picture.", 0.2), ("Stop.", 0.03), (LONG, 0.45), ("Stop.", 0.7)):
+        events = speaker.say(text, delay_s)
+        assert (commands(events), ends(events)) == ([], [False])
+        assert {each.reason for each in rejections(events)} <= {"no_speech"}
+
+
+def test_nor_does_it_obey_an_echo_that_comes_after_the_reply_has_ended():
+    assert commands(room().say("Take a picture.", 1.5)) == []
+
+
+def test_nor_one_that_is_held_up_halfway():
+    assert commands(room().say("Take a picture. Take a picture. Show the engine.", 0.1, stall=(0.6, 0.25))) == []
+
+
+@pytest.mark.parametrize(("channels", "start_s"), [(1, 0.3), (1, 2), (5, 1)])
+def test_the_wearers_stop_cuts_the_reply_and_fires(channels, start_s):
+    events = room(channels).say(LONG, 0.15, spoken(start_s, "Stop!", 0.5)[:, :channels])
+    assert (commands(events), ends(events)) == ([("Word", {"word": "stop"})], [True])
+    (end,) = [event for event in events if isinstance(event, ReplyEnd)]
+    assert end.frame * FRAME < (start_s + 0.2) * SAMPLE_RATE + len(speech("Stop!"))
+
+
+def test_without_barge_in_the_command_fires_and_the_reply_goes_on():
+    events = room(audio_setup=AudioSetup(barge_in=False)).say(LONG, 0.15, spoken(2, "Take a picture.", 0.5)[:, :1])
+    assert (commands(events), ends(events)) == ([("Photo", {})], [False])
+
+
+def test_a_reply_with_no_echo_leaves_the_audio_untouched():
+    audio, front_end = recording(0.3, "What time is it?", 5)[:, None], FrontEnd(SAMPLE_RATE, 1, 8 * SAMPLE_RATE)
+    front_end.play(speech("Take a picture."), is_first=True)
+    front_end.feed(audio, 0)
+    np.testing.assert_array_equal(front_end.ring.read(0, front_end.ring.written), audio[: front_end.ring.written])
+    assert len(audio) - front_end.ring.written < 128
+
+
+def test_any_chunking_cancels_alike_and_keeps_the_times():
+    reply, rng = speech("Take a picture."), np.random.default_rng(0)
+    audio, results = heard(recording(0.2, reply, 1), path()[:, :2]), []
+    for cuts in ([], rng.integers(0, len(audio), 300)):
+        (front_end := FrontEnd(SAMPLE_RATE, 2, len(audio))).play(reply, is_first=True)
+        chunks = pairwise(sorted([0, *cuts, len(audio)]))
+        hops = [hop for a, b in chunks for hop in front_end.feed(audio[a:b], 5_000_000 + round(a * 1e6 / SAMPLE_RATE))]
+        results.append((hops[: len(audio) // 128 - 4], front_end.ring.read(0, SAMPLE_RATE).tobytes()))
+        assert front_end.ring.time_us(SAMPLE_RATE // 2) == pytest.approx(5_500_000, abs=2)
+        assert front_end.ring.read(0, SAMPLE_RATE).var() < audio[:SAMPLE_RATE].var() / 100
+    assert results[0] == results[1]
