@@ -14,13 +14,13 @@ PARTS = {
 }
 
 assistant = Assistant(Path(__file__).with_suffix(".yaml"))  # with chat_url=..., it also answers open questions
-done: Counter[str] = Counter()  # steps, by session
+steps_done: Counter[str] = Counter()  # by session
 
 
 @assistant.on("Next")
 def next_step(command: Command) -> str:
-    done[command.session] += 1
-    return STEPS[min(done[command.session], len(STEPS)) - 1]
+    steps_done[command.session] += 1
+    return STEPS[min(steps_done[command.session], len(STEPS)) - 1]
 
 
 @assistant.on("Identify")
@@ -30,12 +30,12 @@ def identify(command: Command) -> str | Reply:
 
 
 @assistant.on_unmatched
-def take_a_hint(speech: Unmatched) -> Intent | None:
+def next_step_when_finished(speech: Unmatched) -> Intent | None:
     return Intent("Next") if "finished" in speech.text.lower() else None
 
 
 async def say(headset: Client, text: str, until: str = "reply_start") -> None:
-    """A real headset would stream its microphone instead."""
+    """Send a text, and print events up to one of the type `until`. A real headset would stream its microphone."""
     print(f"> {text}")
     await headset.send_text(text)
     async for event in headset:
@@ -48,7 +48,7 @@ async def say(headset: Client, text: str, until: str = "reply_start") -> None:
     await headset.hush()
 
 
-async def rehearse() -> None:
+async def run_scripted_headset() -> None:
     async with assistant.serving(port=0) as address, Client(address) as headset:
         objects = [{"id": id, "anchor": "bay-7", **part} for id, part in PARTS.items()]
         await headset.scene(anchors=[{"id": "bay-7", "ttl_ms": 600_000}], objects=objects)
@@ -67,4 +67,4 @@ async def rehearse() -> None:
 if "--serve" in sys.argv:
     assistant.serve()
 else:
-    asyncio.run(rehearse())
+    asyncio.run(run_scripted_headset())

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 __all__ = ["Assistant", "Client", "Command", "HoloVoiceError", "Intent", "Reply", "Unmatched"]
 
 # Loaded on first use, so that the command line and the child processes import only what they need.
-_LAZY = {
+_MODULE_OF_EXPORT = {
     "Assistant": "holovoice._assistant",
     "Client": "holovoice.holo_bridge._client",
     "Command": "holovoice.runtime.messages._events",
@@ -29,6 +29,6 @@ _LAZY = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _LAZY:
+        if name not in _MODULE_OF_EXPORT:
             raise AttributeError(f"module 'holovoice' has no attribute {name!r}")
-        return getattr(_import_module(_LAZY[name]), name)
+        return getattr(_import_module(_MODULE_OF_EXPORT[name]), name)

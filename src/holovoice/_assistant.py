@@ -1,61 +1,77 @@
-"""The Python API."""
+"""`Assistant`, the Python API for running a vocabulary with handlers of one's own."""
 
+import inspect
 import os
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from holovoice._errors import HoloVoiceError
 from holovoice.holo_bridge.server._serve import serve_forever, serving
 from holovoice.runtime._audio_setup import load_audio_setup
-from holovoice.runtime._settings import load_settings
+from holovoice.runtime._settings import SETTING_FIELDS, SettingField, load_settings
 from holovoice.runtime.drivers._listen import listen_forever
 from holovoice.runtime.drivers._replay import Replay
 from holovoice.runtime.engine._handlers import Handler, HandlerRunner, UnmatchedHandler
 from holovoice.runtime.inference._setup import load_vocabulary, prepare_inference
-from holovoice.runtime.messages._events import Command, Error
+from holovoice.runtime.messages._events import Command, Error, Event
 from holovoice.runtime.recording._reader import RecordingReader, find_recordings
 
-_H = TypeVar("_H", bound=Handler)
-_U = TypeVar("_U", bound=UnmatchedHandler)
+_HandlerT = TypeVar("_HandlerT", bound=Handler)
+_UnmatchedHandlerT = TypeVar("_UnmatchedHandlerT", bound=UnmatchedHandler)
+_ConstructorT = TypeVar("_ConstructorT", bound=Callable[..., None])
+
+_SettingValue = str | os.PathLike[str] | float | bool | None
+
+
+def _document_settings(constructor: _ConstructorT) -> _ConstructorT:
+    """Spell `**settings` out in the constructor's signature and docstring, for `help()` and interactive completion."""
+    signature = inspect.signature(constructor)
+    parameters = {name: each for name, each in signature.parameters.items() if each.kind is not each.VAR_KEYWORD}
+    lines = [inspect.getdoc(constructor) or "", ""]
+    for name, field in SETTING_FIELDS.items():
+        parameter = inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_argument_type(field) | None
+        )
+        parameters.setdefault(name, parameter)
+        lines.append(f"{name}: {field.description}")
+    constructor.__signature__ = signature.replace(parameters=list(parameters.values()))  # type: ignore[attr-defined]
+    constructor.__doc__ = "\n".join(lines)
+    return constructor
+
+
+def _argument_type(field: SettingField) -> Any:
+    return field.value_type if field.setting.path == "never" else str | os.PathLike[str]
 
 
 class Assistant:
-    """A vocabulary, and the handlers for its intents. Arguments override the TOML file `config`."""
+    """A voice assistant: a vocabulary, the handlers of its intents, and the settings to run them with."""
 
+    @_document_settings
     def __init__(
         self,
         commands: str | os.PathLike[str] | None = None,
         *,
         config: str | os.PathLike[str] | None = None,
-        model: str | os.PathLike[str] | None = None,
-        voice: str | os.PathLike[str] | None = None,
-        language: str | None = None,
-        trace: str | os.PathLike[str] | None = None,
-        wake_word: str | None = None,
-        mics: str | os.PathLike[str] | None = None,
-        profile: str | os.PathLike[str] | None = None,
-        record: str | os.PathLike[str] | None = None,
-        watch: bool | None = None,
-        chat_url: str | None = None,
-        chat_model: str | None = None,
+        **settings: _SettingValue,
     ) -> None:
-        self._settings = load_settings(
-            config, commands=commands, model=model, voice=voice, language=language, trace=trace
-        ).with_values(wake_word=wake_word, mics=mics, profile=profile, record=record)
-        self._settings = self._settings.with_values(watch=watch, chat_url=chat_url, chat_model=chat_model)
+        """Load the vocabulary `commands`. Every setting is an argument, and overrides the TOML file `config`.
+
+        None leaves a setting as it is. An unknown name or a wrong value raises `HoloVoiceError`.
+        """
+        self._settings = load_settings(config, commands=commands, **settings)
         self._vocabulary = load_vocabulary(self._settings)
-        load_audio_setup(self._settings, self._vocabulary)
+        load_audio_setup(self._settings, self._vocabulary)  # so that a bad profile or wake word fails here
         self._handlers = HandlerRunner()
         self._replay: Replay | None = None
 
-    def on(self, intent: str) -> Callable[[_H], _H]:
+    def on(self, intent: str) -> Callable[[_HandlerT], _HandlerT]:
         """Register an intent's handler. It returns the reply, "" for silence, or None for the vocabulary's."""
         if intent not in self._vocabulary.intents:
             raise HoloVoiceError(f"there is no intent {intent!r}; there are: {', '.join(self._vocabulary.intents)}")
 
-        def register(handler: _H) -> _H:
+        def register(handler: _HandlerT) -> _HandlerT:
             if intent in self._handlers.by_intent:
                 raise HoloVoiceError(f"{intent!r} has a handler already")
             self._handlers.by_intent[intent] = handler
@@ -63,7 +79,7 @@ class Assistant:
 
         return register
 
-    def on_unmatched(self, handler: _U) -> _U:
+    def on_unmatched(self, handler: _UnmatchedHandlerT) -> _UnmatchedHandlerT:
         """Register the handler of speech that fired nothing. It returns an `Intent`, a reply, or None to pass."""
         if self._handlers.unmatched:
             raise HoloVoiceError("unmatched speech has a handler already")
@@ -96,11 +112,13 @@ class Assistant:
         if self._replay is None:
             setup = prepare_inference(self._settings, self._vocabulary, speaks=False)
             self._replay = Replay(setup, self._vocabulary, self._handlers)
+        events: list[Event] = []
         if Path(audio).is_dir():
-            tapes, audio_setup = map(RecordingReader, find_recordings(audio)), self._replay.session_config.audio_setup
-            events = [event for tape in tapes for event in self._replay.recording(tape, tape.audio_setup(audio_setup))]
+            for recording in map(RecordingReader, find_recordings(audio)):
+                audio_setup = recording.audio_setup(self._replay.session_config.audio_setup)
+                events.extend(self._replay.recording(recording, audio_setup))
         else:
-            events = list(self._replay.file(audio))
+            events.extend(self._replay.file(audio))
         if errors := [event.message for event in events if isinstance(event, Error)]:
             raise HoloVoiceError(f"{audio}: {'; '.join(errors)}")
         return [event for event in events if isinstance(event, Command)]

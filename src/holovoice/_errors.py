@@ -1,4 +1,4 @@
-"""The errors that a user can act on."""
+"""The one exception type that HoloVoice raises for a problem that a user can act on."""
 
 
 class HoloVoiceError(Exception):

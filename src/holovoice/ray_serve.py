@@ -24,10 +24,13 @@ except ImportError as _error:
 
 __all__ = ["application"]
 
+# Ray's proxy does the listening, and replicas cannot share one trace file.
 _NOT_FOR_REPLICAS = ("host", "port", "lan", "certificate", "certificate_key", "trace")
 
 
-class _Scale(msgspec.Struct):
+class _ScalingOptions(msgspec.Struct):
+    """The arguments of `application` that set how many replicas there are, and their size."""
+
     min_replicas: int = 1
     max_replicas: int = 8
     headsets_per_replica: int = 16
@@ -35,34 +38,38 @@ class _Scale(msgspec.Struct):
 
 
 def application(arguments: Mapping[str, Any]) -> Any:
-    """The arguments are the server's settings, `config` for a file of them, and those that set the scale."""
+    """Build the application. The arguments are the server's settings, `config` for a file of them, and scaling."""
     given = {name.replace("-", "_"): value for name, value in arguments.items()}
+    scaling_values = {name: given.pop(name) for name in _ScalingOptions.__struct_fields__ if name in given}
     try:
-        scale = msgspec.convert({k: given.pop(k) for k in _Scale.__struct_fields__ if k in given}, _Scale, strict=False)
+        scaling = msgspec.convert(scaling_values, _ScalingOptions, strict=False)
     except msgspec.ValidationError as error:
         raise HoloVoiceError(str(error)) from None
-    # Replicas may share a machine, and would all keep to the same core.
-    settings = load_settings(given.pop("config", None), pin=False).with_texts(**given)
-    if unusable := [name for name in _NOT_FOR_REPLICAS if getattr(settings, name) != getattr(Settings(), name)]:
-        raise HoloVoiceError(f"a replica takes no {unusable[0]}: Ray's proxy listens, and `otlp` collects traces")
-    load_vocabulary(settings)
+    config = given.pop("config", None)
+    # Replicas may share a machine, and would all pin themselves to the same core.
+    settings = load_settings(config, pin=False).with_strings(**given)
+    for name in _NOT_FOR_REPLICAS:
+        if getattr(settings, name) != getattr(Settings(), name):
+            raise HoloVoiceError(f"a replica takes no {name}: Ray's proxy listens, and `otlp` collects traces")
+    load_vocabulary(settings)  # so that a bad one fails here, and not in each replica
     autoscaling = {
-        "min_replicas": scale.min_replicas,
-        "max_replicas": scale.max_replicas,
-        "target_ongoing_requests": scale.headsets_per_replica,  # a WebSocket is one request for as long as it lasts
+        "min_replicas": scaling.min_replicas,
+        "max_replicas": scaling.max_replicas,
+        "target_ongoing_requests": scaling.headsets_per_replica,  # a WebSocket is one request for as long as it lasts
         "upscale_delay_s": 2,
         "look_back_period_s": 12,
     }
     deployment = serve.deployment(
         name="HoloVoice",
         autoscaling_config=autoscaling,
-        max_ongoing_requests=min(settings.max_clients, 2 * scale.headsets_per_replica),
-        ray_actor_options={"num_cpus": scale.cpus_per_replica},
+        max_ongoing_requests=min(settings.max_clients, 2 * scaling.headsets_per_replica),
+        ray_actor_options={"num_cpus": scaling.cpus_per_replica},
     )
-    return deployment(serve.ingress(lambda: _serve_request)(_Replica)).bind(settings)
+    return deployment(serve.ingress(lambda: _asgi_app)(_Replica)).bind(settings)
 
 
-async def _serve_request(scope: _asgi.AsgiMessage, receive: _asgi.Receive, send: _asgi.Send) -> None:
+async def _asgi_app(scope: _asgi.AsgiMessage, receive: _asgi.Receive, send: _asgi.Send) -> None:
+    """Pass each request to the replica that this process holds."""
     if scope["type"] == "lifespan":
         while True:
             kind = (await receive())["type"]
@@ -70,18 +77,22 @@ async def _serve_request(scope: _asgi.AsgiMessage, receive: _asgi.Receive, send:
             if kind == "lifespan.shutdown":
                 return
     replica: Any = serve.get_replica_context().servable_object
-    await _asgi.handle_request(replica.door, replica.pages, scope, receive, send)
+    await _asgi.handle_request(replica.connections, replica.routes, scope, receive, send)
 
 
 class _Replica:
+    """One copy of the server under Ray, with an engine and a worker process of its own."""
+
     async def __init__(self, settings: Settings) -> None:  # type: ignore[misc]
         self._stack = AsyncExitStack()
-        gate = Authenticator(settings.token, TokenStore(), trusts_loopback=not settings.token)
-        self.door = ConnectionManager(gate)
+        authenticator = Authenticator(settings.token, TokenStore(), trusts_loopback=not settings.token)
+        self.connections = ConnectionManager(authenticator)
         engine = running_engine(settings, load_vocabulary(settings), HandlerRunner())
-        self.door.engine = await self._stack.enter_async_context(engine)
-        self.pages = HttpRoutes(self.door.engine, gate, lambda: self.door.clients, has_tls=False)
-        await self._stack.enter_async_context(self.door.opened())
+        self.connections.engine = await self._stack.enter_async_context(engine)
+        self.routes = HttpRoutes(
+            self.connections.engine, authenticator, lambda: self.connections.clients, has_tls=False
+        )
+        await self._stack.enter_async_context(self.connections.opened())
 
     async def __del__(self) -> None:
         await self._stack.aclose()

@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -7,11 +9,20 @@ import soundfile
 import soxr
 from support import cli, recording, sentences, speech
 
-RATE = 16_000
+from holovoice._arrays import SAMPLE_RATE
 
 
-def lines(result):
+def json_lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_help_imports_no_numerical_library_and_no_server():
+    command = [sys.executable, "-X", "importtime", "-m", "holovoice", "serve", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert "--max-clients" in result.stdout
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "holovoice.cli._parser" in imported
+    assert imported & {"numpy", "onnxruntime", "websockets"} == set()
 
 
 def test_demo_understands_itself_and_saves_the_replies(tmp_path):
@@ -22,16 +33,16 @@ def test_demo_understands_itself_and_saves_the_replies(tmp_path):
 
 
 def test_replay_reads_every_format_and_goes_on_after_a_bad_file(tmp_path, vocabulary_file):
-    audio = soxr.resample(recording(0.3, "Next step."), RATE, 44_100)
+    audio = soxr.resample(recording(0.3, "Next step."), SAMPLE_RATE, 44_100)
     good = [f"é {kind}.{kind}" for kind in ("wav", "flac", "ogg", "mp3")]
     for name in good:
         soundfile.write(tmp_path / name, np.stack([0 * audio, audio], axis=1), 44_100)
     (tmp_path / "text.wav").write_text("not audio")
     soundfile.write(tmp_path / "slow.wav", audio, 4000)
-    soundfile.write(tmp_path / "empty.wav", [], RATE)
+    soundfile.write(tmp_path / "empty.wav", [], SAMPLE_RATE)
     files = ["missing.wav", "text.wav", "slow.wav", "empty.wav", *good]
     result = cli("replay", "--commands", vocabulary_file, "--json", "--replies", "out", *files, cwd=tmp_path)
-    events = lines(result)
+    events = json_lines(result)
     assert result.returncode == 1
     assert [event["file"] for event in events if event["type"] == "end"] == files
     assert [event["file"] for event in events if event.get("intent") == "Next"] == good
@@ -46,20 +57,20 @@ def test_transcribe_loses_and_repeats_nothing_in_a_long_recording(tmp_path):
         f"On {day} we talked for a long time about the {thing}." for day in ("Monday", "Friday") for thing in things
     ]
     audio = recording(*(part for text in texts for part in (text, 0.3)))
-    assert len(audio) > 60 * RATE
-    soundfile.write(tmp_path / "long.flac", audio, RATE)
-    (result,) = lines(cli("transcribe", "--json", tmp_path / "long.flac"))
+    assert len(audio) > 60 * SAMPLE_RATE
+    soundfile.write(tmp_path / "long.flac", audio, SAMPLE_RATE)
+    (result,) = json_lines(cli("transcribe", "--json", tmp_path / "long.flac"))
     assert re.findall("|".join(things), result["text"].lower()) == things * 2
-    assert result["segments"][-1]["end_s"] == pytest.approx(len(audio) / RATE, abs=0.5)
+    assert result["segments"][-1]["end_s"] == pytest.approx(len(audio) / SAMPLE_RATE, abs=0.5)
 
 
 def test_transcribe_invents_nothing_for_silence_fans_and_clicks(tmp_path):
-    noise = np.random.default_rng(0).normal(0, 0.1, 5 * RATE)
-    sounds = [0 * noise, np.convolve(noise, np.ones(30) / 10), noise * (np.arange(len(noise)) % RATE < 480)]
-    sounds.append(speech("Hello.")[: RATE // 40])
+    noise = np.random.default_rng(0).normal(0, 0.1, 5 * SAMPLE_RATE)
+    sounds = [0 * noise, np.convolve(noise, np.ones(30) / 10), noise * (np.arange(len(noise)) % SAMPLE_RATE < 480)]
+    sounds.append(speech("Hello.")[: SAMPLE_RATE // 40])
     for i, sound in enumerate(sounds):
-        soundfile.write(tmp_path / f"{i}.wav", sound, RATE)
-    assert [line["text"] for line in lines(cli("transcribe", "--json", *tmp_path.iterdir()))] == [""] * 4
+        soundfile.write(tmp_path / f"{i}.wav", sound, SAMPLE_RATE)
+    assert [line["text"] for line in json_lines(cli("transcribe", "--json", *tmp_path.iterdir()))] == [""] * 4
 
 
 def test_say_writes_speech_that_transcribe_reads_back(tmp_path):
@@ -67,8 +78,9 @@ def test_say_writes_speech_that_transcribe_reads_back(tmp_path):
     assert "the window" in cli("transcribe", tmp_path / "a.wav").stdout
 
 
-def test_commands_check(tmp_path):
-    (path := tmp_path / "words.yaml").write_text(sentences("go right", "go write"))
+def test_commands_check_summarises_warns_and_locates_a_mistake(tmp_path):
+    path = tmp_path / "words.yaml"
+    path.write_text(sentences("go right", "go write"))
     result = cli("commands", "check", path)
     assert (result.returncode, "2 intents" in result.stdout, "homophones" in result.stdout) == (0, True, True)
     path.write_text(sentences("go", "go {where}"))

@@ -1,4 +1,4 @@
-"""Run by test_ray.py."""
+"""Tests on a real Ray cluster. test_ray.py runs this file in a network namespace of its own."""
 
 import json
 import os
@@ -16,7 +16,8 @@ from websockets.exceptions import ConnectionClosed
 from holovoice.holo_bridge._address import Address
 
 assert os.environ.get("HOLOVOICE_OWN_NETWORK"), "Ray needs a network of its own"
-ADDRESS, TOKEN = "ws://127.0.0.1:8000/v1", "open-sesame"
+ADDRESS = "ws://127.0.0.1:8000/v1"
+TOKEN = "open-sesame"
 
 
 @pytest.fixture
@@ -24,18 +25,19 @@ def cluster(vocabulary_file):
     scale = {"max_replicas": "2", "headsets_per_replica": "2"}
     arguments = json.dumps({"commands": str(vocabulary_file), "token": TOKEN, "max_age": "30", **scale})
     with tempfile.TemporaryDirectory() as folder:  # a short path, since Ray puts sockets there
-        command = [sys.executable, Path(__file__).with_name("cluster.py"), folder, "8000", arguments]
+        command = [sys.executable, Path(__file__).with_name("local_cluster.py"), folder, "8000", arguments]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
             assert "ready\n" in iter(process.stdout.readline, "")
             yield psutil.Process(process.pid)
 
 
 def replicas(cluster):
-    """Each is the parent of a worker."""
+    """The replicas' processes, found as the parents of workers."""
     found = []
     for each in cluster.children(recursive=True):
         with suppress(psutil.Error):
-            found += [each.parent()] * ("holovoice.runtime.inference._worker_main" in each.cmdline())
+            if "holovoice.runtime.inference._worker_main" in each.cmdline():
+                found.append(each.parent())
     return found
 
 

@@ -45,6 +45,19 @@ def test_a_trace_gives_the_same_report():
     assert differences(released("format-1-report.json"), json.loads(result.stdout)) == []
 
 
+def test_a_traces_header_holds_the_same_settings_and_no_secret(tmp_path):
+    async def serve():
+        assistant = Assistant(trace=tmp_path / "trace.json", token="a secret", chat_key="a secret", patience=2)
+        async with assistant.serving(port=0):
+            pass
+
+    asyncio.run(serve())
+    text = (tmp_path / "trace.json").read_text(encoding="utf-8")
+    settings = json.loads(text)[0]["args"]["settings"]
+    assert differences(released("trace-header-settings.json"), settings) == []
+    assert "a secret" not in text
+
+
 def test_a_profile_still_tells_its_wearer_from_a_bystander(tmp_path):
     speech, rate = soundfile.read(RECORDING / "microphone.wav")
     speech = speech[: round(2.5 * rate)]  # "Take a picture."

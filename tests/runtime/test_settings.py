@@ -1,13 +1,12 @@
 import pytest
 
 from holovoice._errors import HoloVoiceError
-from holovoice.runtime._settings import load_settings
+from holovoice.runtime._settings import Setting, load_settings
 
 
 def test_arguments_override_the_environment_which_overrides_the_file(tmp_path, monkeypatch):
-    (path := tmp_path / "app.toml").write_text(
-        'commands = "w.yaml"\nport = 1\nframe-budget = 4\ntoken = "a"\ndevice = 3'
-    )
+    path = tmp_path / "app.toml"
+    path.write_text('commands = "w.yaml"\nport = 1\nframe-budget = 4\ntoken = "a"\ndevice = 3')
     monkeypatch.setenv("HOLOVOICE_TOKEN", "b")
     settings = load_settings(path, port=2, model=None)
     assert (settings.commands, settings.port, settings.frame_budget) == (str(tmp_path / "w.yaml"), 2, 4)
@@ -27,6 +26,34 @@ def test_arguments_override_the_environment_which_overrides_the_file(tmp_path, m
     ],
 )
 def test_a_mistake_is_located(tmp_path, text, cause):
-    (path := tmp_path / "app.toml").write_text(text)
+    path = tmp_path / "app.toml"
+    path.write_text(text)
     with pytest.raises(HoloVoiceError, match=cause):
         load_settings(path)
+
+
+def test_paths_start_from_the_files_folder_unless_they_are_names_of_models(tmp_path):
+    paths = ["commands", "trace", "mics", "profile", "record", "certificate", "certificate_key"]
+    models = ["model", "second_opinion", "voice"]
+    names = [*paths, *models, "wake_word"]
+    path = tmp_path / "app.toml"
+    path.write_text("".join(f'{name} = "a"\n' for name in names))
+
+    def resolved():
+        settings = load_settings(path)
+        return [name for name in names if getattr(settings, name) == str(tmp_path / "a")]
+
+    assert resolved() == paths
+    (tmp_path / "a").mkdir()
+    assert resolved() == paths + models
+
+
+def test_other_spellings_are_normalised():
+    settings = load_settings(language="en-GB", provider="DmlExecutionProvider", mode="Push-To-Talk", output_device=2)
+    assert (settings.language, settings.provider) == ("en", "directml")
+    assert (settings.mode, settings.output_device) == ("push_to_talk", "2")
+
+
+def test_a_secret_cannot_be_declared_for_traces():
+    with pytest.raises(ValueError, match="secret"):
+        Setting("a key", (), is_secret=True, in_trace=True)

@@ -1,4 +1,4 @@
-"""Run a command, and turn how it ends into an exit status."""
+"""The entry point of `holovoice`: it runs one command, and turns how that ends into an exit status."""
 
 import io
 import logging
@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from holovoice._errors import HoloVoiceError
+from holovoice._signals import sigterm_as_interrupt
 from holovoice.cli._parser import make_parser
+from holovoice.cli.subcommands._exit_status import FAILED, INTERRUPTED
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,18 +22,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log = logging.getLogger("holovoice")
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())
-    # SIGTERM becomes Ctrl-C, which asyncio turns into an orderly stop. A shell's `&` leaves that ignored.
+    # A parent may leave these ignored, as a shell's `&` does with SIGINT.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    module, _, function = args.run.partition(".")
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    module_name, _, function_name = args.function.partition(".")
     try:
-        status: int | None = getattr(import_module(f"holovoice.cli.{module}"), function)(args)
+        with sigterm_as_interrupt():
+            module = import_module(f"holovoice.cli.subcommands.{module_name}")
+            status: int | None = getattr(module, function_name)(args)
     except HoloVoiceError as error:
         log.error("error: %s", error)
-        return 1
+        return FAILED
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too
-        return 1
+        return FAILED
     return status or 0

@@ -1,4 +1,4 @@
-"""Open the recorder that the settings ask for, and describe this run in its header."""
+"""Opens the trace sinks that the settings ask for, and describes the machine and the settings in their header."""
 
 import hashlib
 import os
@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-import msgspec
-
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.models._onnx_runtime import describe_runtime
-from holovoice.runtime._settings import Settings
+from holovoice.runtime._settings import SETTING_FIELDS, Settings
 from holovoice.trace._format import encode_header
 from holovoice.trace.sinks._etw import open_etw
 from holovoice.trace.sinks._file import FileSink, check_trace_path
@@ -24,25 +22,9 @@ from holovoice.trace.sinks._sink import TraceSink
 if TYPE_CHECKING:
     from holovoice.trace.sinks._otlp import OtlpSink
 
-# Secrets, and what has no bearing on latency.
-_UNRECORDED: tuple[str, ...] = (
-    "token",
-    "otlp",
-    "trace",
-    "trace_words",
-    "host",
-    "port",
-    "commands",
-    "source",
-    "record",
-    "wake_word",
-)
-_UNRECORDED += ("watch", "chat_url", "chat_model", "chat_key", "chat_timeout", "did_you_mean")
-_UNRECORDED += ("lan", "certificate", "certificate_key", "max_clients", "max_age", "pin")
-
 
 def check_sinks(settings: Settings) -> None:
-    """Fail now, rather than after the models have loaded."""
+    """Raise if a sink could not be opened, so that the user hears of it before the models have loaded."""
     if settings.trace:
         check_trace_path(Path(settings.trace).expanduser())
     if settings.otlp:
@@ -50,7 +32,17 @@ def check_sinks(settings: Settings) -> None:
 
 
 def open_recorder(settings: Settings, vocabulary: Vocabulary, provider: str) -> TraceRecorder:
-    machine = {
+    header = encode_header(_describe_machine(provider), _describe_settings(settings, vocabulary))
+    sinks: list[TraceSink] = []
+    if settings.trace:
+        sinks.append(FileSink(Path(settings.trace).expanduser(), header))
+    if settings.otlp:
+        sinks.append(_otlp_sink_type(settings.otlp)(settings.otlp))
+    return TraceRecorder(header, sinks, open_etw())
+
+
+def _describe_machine(provider: str) -> dict[str, object]:
+    return {
         "cpu": _cpu_name(),
         "cores": os.cpu_count(),
         "system": platform.platform(),
@@ -59,19 +51,22 @@ def open_recorder(settings: Settings, vocabulary: Vocabulary, provider: str) -> 
         "provider": provider,
         "holovoice": version("holovoice"),
     }
-    recorded = {name: value for name, value in msgspec.structs.asdict(settings).items() if name not in _UNRECORDED}
+
+
+def _describe_settings(settings: Settings, vocabulary: Vocabulary) -> dict[str, object]:
+    """The settings that are declared `in_trace`, and which vocabulary is in use."""
+    values = {name: getattr(settings, name) for name, field in SETTING_FIELDS.items() if field.setting.in_trace}
     digest = hashlib.sha256(vocabulary.source.text.encode()).hexdigest()[:8]
-    recorded |= {"language": vocabulary.language, "vocabulary": f"{vocabulary.id} ({digest})"}
-    # A path may hold bytes that are not text.
-    recorded = {k: v.encode(errors="replace").decode() if isinstance(v, str) else v for k, v in recorded.items()}
-    first_lines = encode_header(machine, recorded)
-    sinks: list[TraceSink] = [FileSink(Path(settings.trace).expanduser(), first_lines)] if settings.trace else []
-    if settings.otlp:
-        sinks.append(_otlp_sink_type(settings.otlp)(settings.otlp))
-    return TraceRecorder(first_lines, sinks, open_etw())
+    values["language"] = vocabulary.language
+    values["vocabulary"] = f"{vocabulary.id} ({digest})"
+    for name, value in values.items():
+        if isinstance(value, str):
+            values[name] = value.encode(errors="replace").decode()  # a path may hold bytes that are not text
+    return values
 
 
 def _otlp_sink_type(url: str) -> "type[OtlpSink]":
+    """Check the collector's address, and import the sink, which needs an optional extra."""
     try:
         parts = urlsplit(url)
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

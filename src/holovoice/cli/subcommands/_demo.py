@@ -1,4 +1,4 @@
-"""`holovoice demo`."""
+"""`holovoice demo`: speaks a few commands to a live session, and shows each answer and its latency."""
 
 import argparse
 import asyncio
@@ -9,7 +9,7 @@ from rich.console import Console
 
 from holovoice._errors import HoloVoiceError
 from holovoice.audio.io._files import write_wav
-from holovoice.cli._shared import make_folder, meaning, settings_from
+from holovoice.cli.subcommands._common import format_intent, make_folder, settings_from_arguments
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime._settings import Settings
 from holovoice.runtime.drivers._demo import SCRIPT, DemoScript, DemoTurn, perform, record
@@ -23,7 +23,7 @@ _DEFAULT_FOLDER = "holovoice-demo"
 
 
 def demo(args: argparse.Namespace) -> None:
-    settings = settings_from(args)
+    settings = settings_from_arguments(args)
     vocabulary = load_vocabulary(settings)
     lines: Sequence[str] = SCRIPT
     if settings.commands:
@@ -31,10 +31,10 @@ def demo(args: argparse.Namespace) -> None:
     voice = prepare_inference(settings, vocabulary).voice
     assert voice
     script = record(lines, voice)
-    asyncio.run(_run(settings, vocabulary, script, args.output))
+    asyncio.run(_run_script(settings, vocabulary, script, args.output))
 
 
-async def _run(settings: Settings, vocabulary: Vocabulary, script: DemoScript, output: str | None) -> None:
+async def _run_script(settings: Settings, vocabulary: Vocabulary, script: DemoScript, output: str | None) -> None:
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     async with running_engine(settings, vocabulary, HandlerRunner()) as engine:
         speaker = None if output else open_speaker(settings.output_device, script.rate)
@@ -43,8 +43,9 @@ async def _run(settings: Settings, vocabulary: Vocabulary, script: DemoScript, o
         understood = 0
         with closing(speaker) if speaker else nullcontext():
             async for turn in perform(engine, script, speaker):
-                _show(console, turn)
-                understood += isinstance(turn.outcome, Command)
+                _print_turn(console, turn)
+                if isinstance(turn.outcome, Command):
+                    understood += 1
                 if folder and turn.reply_pcm:
                     write_wav(
                         folder / f"reply-{understood}.wav", bytes(turn.reply_pcm), engine.session_config.reply_rate
@@ -55,11 +56,11 @@ async def _run(settings: Settings, vocabulary: Vocabulary, script: DemoScript, o
     console.print("Next: `holovoice listen` for your own voice, or `holovoice serve` for a headset.")
 
 
-def _show(console: Console, turn: DemoTurn) -> None:
+def _print_turn(console: Console, turn: DemoTurn) -> None:
     console.print(f'\n"{turn.said}"', style="bold")
     match turn.outcome:
         case Command() as command:
-            line = f"{meaning(command)} (confidence {command.confidence:.2f})"
+            line = f"{format_intent(command)} (confidence {command.confidence:.2f})"
             console.print(f"  {turn.command_ms:4.0f} ms  command   {line}", style="green")
         case Rejected() as rejected:
             console.print(f"           rejected  {rejected.detail}", style="yellow")

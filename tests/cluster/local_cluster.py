@@ -1,4 +1,4 @@
-"""A local Ray cluster with the application on it, until standard input closes. It is run by test_ray.py."""
+"""A local Ray cluster with the application on it, until standard input closes. on_loopback.py starts it."""
 
 import json
 import sys
@@ -8,7 +8,9 @@ from ray import serve
 
 from holovoice.ray_serve import application
 
-folder, port, arguments = sys.argv[1], int(sys.argv[2]), json.loads(sys.argv[3])
+folder = sys.argv[1]
+port = int(sys.argv[2])
+arguments = json.loads(sys.argv[3])
 ray.init(
     "local",
     num_cpus=8,

@@ -1,4 +1,4 @@
-"""`holovoice replay` and `holovoice transcribe`."""
+"""`holovoice replay` and `holovoice transcribe`, which work through a list of audio files."""
 
 import argparse
 import json
@@ -18,7 +18,8 @@ from holovoice.asr.whisper._model import WhisperModel
 from holovoice.asr.whisper._recognizer import WhisperRecognizer
 from holovoice.audio.array._geometry import read_mics
 from holovoice.audio.io._files import write_wav
-from holovoice.cli._shared import describe, make_folder, settings_from
+from holovoice.cli.subcommands._common import format_event, make_folder, settings_from_arguments
+from holovoice.cli.subcommands._exit_status import FAILED
 from holovoice.runtime._settings import Settings
 from holovoice.runtime.drivers import _transcribe
 from holovoice.runtime.drivers._replay import Replay
@@ -32,49 +33,51 @@ log = logging.getLogger(__name__)
 
 
 def replay(args: argparse.Namespace) -> int:
-    settings = settings_from(args)
-    folder = make_folder(args.replies) if args.replies else None
-    saved = count(1)
+    settings = settings_from_arguments(args)
+    replies_folder = make_folder(args.replies) if args.replies else None
+    reply_numbers = count(1)
 
-    @lru_cache(maxsize=1)
+    @lru_cache(maxsize=1)  # a recording brings its own settings, and each driver holds its models
     def driver_for(chosen: Settings) -> Replay:
         vocabulary = load_vocabulary(chosen)
-        return Replay(prepare_inference(chosen, vocabulary, speaks=bool(folder)), vocabulary, HandlerRunner())
+        return Replay(prepare_inference(chosen, vocabulary, speaks=bool(replies_folder)), vocabulary, HandlerRunner())
 
     if not all(Path(file).is_dir() for file in args.audio):
-        driver_for(settings)  # a bad setting is no fault of a file
+        driver_for(settings)  # so that a bad setting is not blamed on a file
 
-    def run(file: str) -> None:
+    def process(file: str) -> None:
         if not Path(file).is_dir():
-            show(file, driver := driver_for(settings), driver.file(file))
+            driver = driver_for(settings)
+            print_events(file, driver, driver.file(file))
             return
-        for tape in map(RecordingReader, find_recordings(file)):
-            driver = driver_for(tape.settings(settings))
-            name = file if tape.folder == Path(file) else str(tape.folder)
-            show(name, driver, driver.recording(tape, tape.audio_setup(driver.session_config.audio_setup)))
+        for recording in map(RecordingReader, find_recordings(file)):
+            driver = driver_for(recording.settings(settings))
+            name = file if recording.folder == Path(file) else str(recording.folder)
+            audio_setup = recording.audio_setup(driver.session_config.audio_setup)
+            print_events(name, driver, driver.recording(recording, audio_setup))
 
-    def show(file: str, driver: Replay, events: Iterable[Event]) -> None:
-        audio: defaultdict[int, bytearray] = defaultdict(bytearray)
-        has_shown = False
+    def print_events(file: str, driver: Replay, events: Iterable[Event]) -> None:
+        reply_audio: defaultdict[int, bytearray] = defaultdict(bytearray)
+        has_printed = False
         for event in events:
             if isinstance(event, ReplyAudio):
-                audio[event.reply] += event.pcm
+                reply_audio[event.reply] += event.pcm
             elif args.json:
                 _print_json(file, **msgspec.to_builtins(event))
-            elif line := describe(event):
+            elif line := format_event(event):
                 print(f"{file}: {line}")
-                has_shown = True
-            if folder and isinstance(event, ReplyEnd):
-                path = folder / f"{next(saved):03}-{Path(file).stem}.wav"
-                write_wav(path, bytes(audio.pop(event.reply, b"")), driver.session_config.reply_rate)
-        if not (args.json or has_shown):
+                has_printed = True
+            if replies_folder and isinstance(event, ReplyEnd):
+                path = replies_folder / f"{next(reply_numbers):03}-{Path(file).stem}.wav"
+                write_wav(path, bytes(reply_audio.pop(event.reply, b"")), driver.session_config.reply_rate)
+        if not (args.json or has_printed):
             print(f"{file}: no speech")
 
-    return _each_file(args, run, ends=True)
+    return _run_on_each_file(args, process, prints_end=True)
 
 
 def transcribe(args: argparse.Namespace) -> int:
-    settings = settings_from(args)
+    settings = settings_from_arguments(args)
     language = settings.language or "en"
     check_provider(settings.provider)
     mics = read_mics(Path(settings.mics).expanduser()) if settings.mics else ()
@@ -82,7 +85,7 @@ def transcribe(args: argparse.Namespace) -> int:
     placement = place(settings.provider, model, None, settings.threads)
     recognizer = WhisperRecognizer(WhisperModel(model.folder, settings.threads, placement.encoder, placement.decoder))
 
-    def run(file: str) -> None:
+    def process(file: str) -> None:
         segments: list[_transcribe.TranscribedSegment] = []
         try:
             segments.extend(_transcribe.transcribe(recognizer, file, language, mics))
@@ -96,21 +99,21 @@ def transcribe(args: argparse.Namespace) -> int:
         else:
             print(f"{file}: {text}" if len(args.audio) > 1 else text)
 
-    return _each_file(args, run, ends=False)
+    return _run_on_each_file(args, process, prints_end=False)
 
 
-def _each_file(args: argparse.Namespace, run: Callable[[str], None], *, ends: bool) -> int:
-    """A bad file is reported, and the rest still run."""
+def _run_on_each_file(args: argparse.Namespace, process: Callable[[str], None], *, prints_end: bool) -> int:
+    """Return the exit status. A bad file is reported, and the rest are still processed."""
     status = 0
     for file in args.audio:
         try:
-            run(file)
+            process(file)
         except HoloVoiceError as error:
-            status = 1
+            status = FAILED
             log.error("error: %s", error)
             if args.json:
                 _print_json(file, type="error", code="bad_file", message=str(error))
-        if args.json and ends:
+        if args.json and prints_end:
             _print_json(file, type="end")
     return status
 

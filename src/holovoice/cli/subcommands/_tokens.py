@@ -1,4 +1,4 @@
-"""`holovoice tokens`."""
+"""`holovoice tokens`: lists, adds, changes and revokes the tokens of paired headsets."""
 
 import argparse
 import logging
@@ -8,19 +8,19 @@ from holovoice.holo_bridge.pairing._token_store import TokenStore
 log = logging.getLogger(__name__)
 
 
-def show(args: argparse.Namespace) -> None:
-    keyring = TokenStore()
-    width = max((len(token.name) for token in keyring.tokens), default=0)
-    for token in keyring.tokens:
+def list_tokens(args: argparse.Namespace) -> None:
+    store = TokenStore()
+    width = max((len(token.name) for token in store.tokens), default=0)
+    for token in store.tokens:
         print(f"{token.name:{width}}  {token.priority:8}  since {token.created[:10]}")
-    log.info("They are kept in %s" if keyring.tokens else "There are no tokens in %s", keyring.path)
+    log.info("They are kept in %s" if store.tokens else "There are no tokens in %s", store.path)
 
 
 def add(args: argparse.Namespace) -> None:
     print(TokenStore().add(args.name, args.priority).secret)
 
 
-def grant(args: argparse.Namespace) -> None:
+def set_priority(args: argparse.Namespace) -> None:
     TokenStore().set_priority(args.names, args.priority)
 
 

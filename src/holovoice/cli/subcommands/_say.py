@@ -1,4 +1,4 @@
-"""`holovoice say`."""
+"""`holovoice say`: speaks a text, or saves the speech."""
 
 import argparse
 from contextlib import closing
@@ -7,15 +7,16 @@ from pathlib import Path
 from holovoice._errors import HoloVoiceError
 from holovoice.audio.io._devices import Speaker
 from holovoice.audio.io._files import write_wav
-from holovoice.cli._shared import settings_from
+from holovoice.cli.subcommands._common import settings_from_arguments
 from holovoice.sync.scheduler._job import iter_parts
 from holovoice.tts._clauses import clauses
 from holovoice.tts._synthesis import prepare_voice, speak_clause
 
 
 def say(args: argparse.Namespace) -> None:
-    settings = settings_from(args)
-    if not (texts := clauses(args.text)):
+    settings = settings_from_arguments(args)
+    texts = clauses(args.text)
+    if not texts:
         raise HoloVoiceError("the text has no words to say")
     voice = prepare_voice(settings.voice, settings.language or "en").open(settings.threads)
     chunks = (chunk for text in texts for chunk in iter_parts(speak_clause(voice, text)))

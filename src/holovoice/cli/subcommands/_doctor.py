@@ -1,0 +1,165 @@
+"""`holovoice doctor`: checks what this machine can do. It downloads nothing and changes nothing."""
+
+import argparse
+import os
+import platform
+import shutil
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import NamedTuple
+
+from holovoice._errors import HoloVoiceError
+from holovoice.asr.whisper._model import WhisperModel
+from holovoice.asr.whisper._recognizer import WhisperRecognizer, check_language
+from holovoice.audio.io._devices import DeviceKind, find_device
+from holovoice.cli.subcommands._common import settings_from_arguments
+from holovoice.cli.subcommands._exit_status import FAILED
+from holovoice.models._cache import cache_root, is_intact
+from holovoice.models._files import ModelFiles, system_voice_name
+from holovoice.models._onnx_runtime import describe_runtime
+from holovoice.models._synthetic_vowels import synthetic_vowels
+from holovoice.models.piper._catalog import DEFAULT_VOICE, piper_files
+from holovoice.models.whisper._catalog import whisper_files
+from holovoice.runtime._settings import Settings
+from holovoice.runtime.inference._placement import DevicePlacement, remembered
+from holovoice.runtime.inference._setup import load_vocabulary
+from holovoice.sync.scheduler._job import iter_parts, run_job
+from holovoice.tts._phonemes import phonemes
+from holovoice.tts._piper import PiperVoice
+from holovoice.tts._synthesis import Voice, speak_clause
+from holovoice.tts._system import SystemVoice
+
+
+class _NotReadyError(HoloVoiceError):
+    """Something is missing that the first run will download or build, so it is no failure."""
+
+
+class _Check(NamedTuple):
+    """One line of the doctor's report."""
+
+    name: str
+    run: Callable[[], str]  # returns what it found, or raises `HoloVoiceError`
+    is_required: bool = True  # `serve` cannot run without it
+
+
+def doctor(args: argparse.Namespace) -> int:
+    status = 0
+    for check in _checks(settings_from_arguments(args)):
+        try:
+            finding = check.run()
+            verdict = "ok"
+        except HoloVoiceError as error:
+            finding = str(error)
+            verdict = "note"
+            if check.is_required and not isinstance(error, _NotReadyError):
+                verdict = "FAIL"
+                status = FAILED
+        print(f"{verdict:5}{check.name:14}{finding}")
+    return status
+
+
+def _checks(settings: Settings) -> list[_Check]:
+    system_voice = system_voice_name(settings.voice)
+    uses_system_voice = system_voice is not None
+    piper_voice = None if uses_system_voice else settings.voice
+    return [
+        _Check("machine", _describe_machine),
+        _Check("inference", _check_onnx_runtime),
+        _Check("cache", _check_cache, is_required=False),
+        _Check("vocabulary", lambda: f"{len(load_vocabulary(settings).intents)} intents"),
+        _Check("devices", lambda: _check_placement(settings)),
+        _Check("recognition", lambda: _check_recognition(settings)),
+        _Check("second model", lambda: _check_second_opinion(settings.second_opinion)),
+        _Check("Piper voice", lambda: _check_piper_voice(piper_voice or DEFAULT_VOICE), is_required=bool(piper_voice)),
+        _Check("system voice", lambda: _check_voice(SystemVoice(system_voice or "")), is_required=uses_system_voice),
+        _Check("microphone", lambda: _check_audio_device(settings.device, "input"), is_required=False),
+        _Check("speakers", lambda: _check_audio_device(settings.output_device, "output"), is_required=False),
+    ]
+
+
+def _describe_machine() -> str:
+    return f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+
+
+def _check_onnx_runtime() -> str:
+    installed = {(each.name or "").lower().replace("_", "-") for each in distributions()}
+    builds = sorted(installed & {"onnxruntime", "onnxruntime-directml", "onnxruntime-gpu"})
+    if len(builds) > 1:
+        raise HoloVoiceError(f"{' and '.join(builds)} overwrite each other; uninstall them, then install one")
+    return describe_runtime()
+
+
+def _check_cache() -> str:
+    root = cache_root()
+    nearest = next(folder for folder in (root, *root.parents) if folder.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise HoloVoiceError(f"{root} is not writable; set HOLOVOICE_CACHE to a folder that is")
+    return f"{root}, with {shutil.disk_usage(nearest).free / 1e9:.1f} GB free"
+
+
+def _require_built(model: ModelFiles, name: str) -> None:
+    if not is_intact(model.folder):
+        raise _NotReadyError(
+            f"{name} is not ready; the first run prepares it, as does `holovoice models prepare {name}`"
+        )
+
+
+def _model_name(settings: Settings) -> str:
+    return settings.model_for(load_vocabulary(settings).language)
+
+
+def _saved_placement(settings: Settings) -> DevicePlacement | None:
+    """The placement that a run saved with the Piper voice, or else without one: the system's may have stood in."""
+    voices: list[Path | None] = [None]
+    with suppress(HoloVoiceError):  # the voice has a check of its own
+        voices.insert(0, piper_files(settings.voice or DEFAULT_VOICE).folder)
+    found = (
+        remembered(settings.provider, whisper_files(_model_name(settings)), voice, settings.threads) for voice in voices
+    )
+    return next(filter(None, found), None)
+
+
+def _check_second_opinion(name: str | None) -> str:
+    if name:
+        _require_built(whisper_files(name), name)
+    return name or "none; see --second-opinion"
+
+
+def _check_placement(settings: Settings) -> str:
+    if (placement := _saved_placement(settings)) is None:
+        raise _NotReadyError("no device has passed its trial yet, so the CPU is used; each run tries them")
+    return ", ".join(f"{part} on {device.provider}" for part, device in placement._asdict().items())
+
+
+def _check_recognition(settings: Settings) -> str:
+    name = _model_name(settings)
+    model = whisper_files(name)
+    _require_built(model, name)
+    placement = _saved_placement(settings) or DevicePlacement()
+    recognizer = WhisperRecognizer(WhisperModel(model.folder, settings.threads, placement.encoder, placement.decoder))
+    check_language(recognizer.whisper.spec, load_vocabulary(settings).language)
+    began = time.perf_counter()
+    run_job(recognizer.whisper.encode(synthetic_vowels()))
+    elapsed_ms = (time.perf_counter() - began) * 1000
+    return f"{name} on {recognizer.whisper.provider} encodes a word in {elapsed_ms:.0f} ms"
+
+
+def _check_piper_voice(name: str) -> str:
+    phonemes("", "en")  # raises if espeak-ng is missing
+    model = piper_files(name)
+    _require_built(model, name)
+    return f"{name} {_check_voice(PiperVoice(model.folder))}"
+
+
+def _check_voice(voice: Voice) -> str:
+    began = time.perf_counter()
+    next(iter_parts(speak_clause(voice, "The doctor is in.")))
+    return f"begins a new sentence in {(time.perf_counter() - began) * 1000:.0f} ms"
+
+
+def _check_audio_device(name: str | None, kind: DeviceKind) -> str:
+    device = find_device(name, kind)
+    return f"{device.name!r}, {device.rate} Hz"
