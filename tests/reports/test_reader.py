@@ -1,3 +1,5 @@
+"""Reading traces that are whole, cut short or damaged."""
+
 import io
 import random
 from pathlib import Path
@@ -14,13 +16,13 @@ from holovoice.reports._text import as_text
 STORED = Path(__file__).with_name("format-1.json").read_bytes()
 
 
-def reading(data):
+def read_bytes_as_trace(data):
     return read_trace(io.BytesIO(data), "a.json")
 
 
 @pytest.mark.parametrize("data", [STORED, STORED.replace(b"\n", b"\r\n"), b"\xef\xbb\xbf" + STORED])
 def test_a_stored_trace_of_format_1_opens_whole(data):
-    trace = reading(data)
+    trace = read_bytes_as_trace(data)
     command, rejection = trace.utterances
     assert (command.text, command.command_ms, command.reply_ms, len(command.path)) == (
         "Next step.",
@@ -35,31 +37,37 @@ def test_a_stored_trace_of_format_1_opens_whole(data):
 
 def test_a_trace_that_is_cut_anywhere_keeps_its_whole_lines():
     for size in range(STORED.index(b",\n"), len(STORED) - 5, 37):
-        trace, whole = reading(STORED[:size]), STORED[: STORED.rfind(b"\n", 0, size + 2)]
+        trace = read_bytes_as_trace(STORED[:size])
+        whole = STORED[: STORED.rfind(b"\n", 0, size + 2)]
         assert (len(trace.utterances), trace.damaged) == (whole.count(b'"name":"utterance"'), 0)
         assert "has no ending" in next(trace.warnings())
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_damage_gives_a_report_or_a_clear_error(seed):
-    rng, reported = random.Random(seed), 0
+    rng = random.Random(seed)
+    reported = 0
     for _ in range(100):
         data = bytearray(STORED)
         for _ in range(rng.randint(1, 4)):
             at = rng.randrange(len(data))
             data[at : at + rng.randint(0, 2)] = rng.choice([b"", b"9" * 9, b"-", b"e9", b"\n", b"\xff", b"0", b"["])
         try:
-            trace = reading(bytes(data))
+            trace = read_bytes_as_trace(bytes(data))
         except HoloVoiceError as error:
             assert "a.json" in str(error)
             continue
-        reported += all([as_text(figures := build_report(trace)), as_csv(trace), as_html(trace, figures)])
+        report = build_report(trace)
+        assert as_text(report) and as_csv(trace) and as_html(trace, report)
+        reported += 1
     assert reported > 70
 
 
 def test_an_endless_line_and_deep_nesting_are_damage():
     lines = STORED.splitlines(keepends=True)
-    trace = reading(b"".join([*lines[:3], b"x" * MAX_LINE_BYTES, b"\n", b'{"args":' * 50_000, b"\n", *lines[3:]]))
+    trace = read_bytes_as_trace(
+        b"".join([*lines[:3], b"x" * MAX_LINE_BYTES, b"\n", b'{"args":' * 50_000, b"\n", *lines[3:]])
+    )
     assert (len(trace.utterances), trace.damaged) == (2, 2)
 
 
@@ -76,7 +84,7 @@ def test_an_endless_line_and_deep_nesting_are_damage():
 )
 def test_what_cannot_be_read_is_named(data, cause):
     with pytest.raises(HoloVoiceError, match=cause):
-        reading(data)
+        read_bytes_as_trace(data)
 
 
 def test_a_missing_file_is_named(tmp_path):

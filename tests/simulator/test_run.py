@@ -1,3 +1,5 @@
+"""`trace run`, from its clips to its reports."""
+
 import csv
 import json
 import random
@@ -18,12 +20,12 @@ from holovoice.simulator import _clips as clips
 def test_a_run_with_a_slow_network_and_two_headsets_fails_its_limit(vocabulary_file, tmp_path):
     flags = "--turns", 2, "--warmup", 1, "--headsets", 2, "--delay", 50, "--jitter", 5, "--max-p50", 100, "--json"
     done = cli("trace", "run", "--commands", vocabulary_file, "--say", "Next step.", "--output", tmp_path, *flags)
-    figures = json.loads(done.stdout)
+    report = json.loads(done.stdout)
     assert (done.returncode, "past the limit of 100" in done.stderr) == (3, True)
-    assert figures["accuracy"] == {"turns": 4, "labelled": 4, "right": 4, "wrong_commands": 0}
-    assert (figures["playback_ms"]["count"], figures["settings"]["delay"], figures["warnings"]) == (4, 50, [])
-    assert figures["stages"]["network_up"]["p50"] + figures["stages"]["network_down"]["p50"] > 95
-    assert figures["most_unexplained"] < 0.02
+    assert report["accuracy"] == {"turns": 4, "labelled": 4, "right": 4, "wrong_commands": 0}
+    assert (report["playback_ms"]["count"], report["settings"]["delay"], report["warnings"]) == (4, 50, [])
+    assert report["stages"]["network_up"]["p50"] + report["stages"]["network_down"]["p50"] > 95
+    assert report["most_unexplained"] < 0.02
     with (tmp_path / "utterances.csv").open(encoding="utf-8-sig") as table:
         assert sorted(row["label"] for row in csv.DictReader(table)) == ["headset 1"] * 2 + ["headset 2"] * 2
     assert json.loads((tmp_path / "trace.json").read_bytes())[-1]["name"] == "end"
@@ -55,11 +57,11 @@ def test_an_interrupted_run_reports_the_turns_so_far(server, tmp_path):
     assert sorted(each.name for each in tmp_path.iterdir()) == ["report.html", "trace.json", "utterances.csv"]
 
 
-def test_sample_sentences_follow_the_seed_and_cover_every_intent():
+def test_the_sentences_to_say_follow_the_seed_and_cover_every_intent():
     words = vocabulary()
     first, again, other = (clips.sentences_to_say(words, random.Random(seed)) for seed in (1, 1, 2))
     assert first == again != other
-    assert {source.expected[0][0] for source in clips.spoken(first, words)} == set(words.intents)
+    assert {source.expected[0][0] for source in clips.synthesised_sources(first, words)} == set(words.intents)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +75,7 @@ def test_sample_sentences_follow_the_seed_and_cover_every_intent():
 def test_bad_labels_are_named(tmp_path, text, cause):
     (tmp_path / "set.jsonl").write_text(text)
     with pytest.raises(HoloVoiceError, match=cause):
-        list(clips.recordings([str(tmp_path / "set.jsonl")]))
+        list(clips.recorded_sources([str(tmp_path / "set.jsonl")]))
 
 
 def test_labels_for_another_vocabulary_are_refused(tmp_path):

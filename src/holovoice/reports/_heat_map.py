@@ -1,4 +1,4 @@
-"""Jitter by stage and time: in each cell, how far the stage's worst time there was above its median."""
+"""The page's heat map of jitter: for each stage and each 100 ms, how far its worst time was above its median."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,81 +6,96 @@ from statistics import median
 
 import numpy as np
 
-from holovoice.reports._reader import Trace
+from holovoice.reports._reader import TimeSeries, Trace
 from holovoice.reports._report import spent_by_stage
 from holovoice.reports._svg import rect, round_step, svg, text
 from holovoice.trace._stages import sorted_stages
 
 CELL_US = 100_000
-LEVELS_MS = (1, 2, 5, 10, 20, 50)
-MOST_CELLS = 3 * 36_000  # three hours; of a longer trace, the end is drawn
-_TITLED = 2000  # the hottest cells say their value when pointed at
-_ROW, _WIDTH = 14, 935
+HEAT_THRESHOLDS_MS = (1, 2, 5, 10, 20, 50)  # at which each colour begins
+MAX_CELLS = 3 * 36_000  # three hours; of a longer trace, the end is drawn
 
-Cells = dict[str, dict[int, float]]
+_MAX_TOOLTIPS = 2000  # only the hottest cells say their value when pointed at
+_ROW_HEIGHT = 14
+_MAP_WIDTH = 935
+_LABELS_WIDTH = 110
+
+Row = dict[int, float]  # milliseconds above the median, by the cell's number from the opening of the trace
 
 
 def heat_map(trace: Trace) -> str:
-    if not (cells := _cells(trace)):
+    rows = _rows(trace)
+    if not rows:
         return "<p>Nothing was measured.</p>"
-    last = max(max(row) for row in cells.values())
-    first = max(min(min(row) for row in cells.values()), last - MOST_CELLS)
-    width = min(12, max(2, _WIDTH / (last - first + 1)))
-    tops = {stage: i * _ROW for i, stage in enumerate(sorted_stages(set(cells)))}
-    bottom = len(tops) * _ROW
+    last = max(max(row) for row in rows.values())
+    first = max(min(min(row) for row in rows.values()), last - MAX_CELLS)
+    cell_count = last - first + 1
+    cell_width = min(12, max(2, _MAP_WIDTH / cell_count))
+    tops = {stage: index * _ROW_HEIGHT for index, stage in enumerate(sorted_stages(set(rows)))}
+    bottom = len(tops) * _ROW_HEIGHT
 
-    def parts() -> Iterator[str]:
-        hot = []
-        for stage, y in tops.items():
-            shown = sorted((cell - first, ms) for cell, ms in cells[stage].items() if cell >= first)
-            yield from _row(shown, y, width)
-            hot += [(ms, cell, stage) for cell, ms in shown if ms >= LEVELS_MS[1]]
-        for ms, cell, stage in sorted(hot, reverse=True)[:_TITLED]:
-            title = f"{stage}: {ms:.1f} ms above its median, at {_clock(first + cell)}"
-            yield rect(cell * width, tops[stage], width, _ROW - 1, "target", title)
-        step = 10 * int(round_step(10 / width))
-        for cell in range(first + -first % step, last + 1, step):
-            yield rect((cell - first) * width, bottom, 1, 4, "ink")
-            yield text((cell - first) * width + 3, bottom + 13, _clock(cell)[:-2], "faint")
+    shapes: list[str] = []
+    hot_cells = []
+    for stage, top in tops.items():
+        columns = sorted((cell - first, ms) for cell, ms in rows[stage].items() if cell >= first)
+        shapes += _row_paths(columns, top, cell_width)
+        hot_cells += [(ms, column, stage) for column, ms in columns if ms >= HEAT_THRESHOLDS_MS[1]]
+    for ms, column, stage in sorted(hot_cells, reverse=True)[:_MAX_TOOLTIPS]:
+        title = f"{stage}: {ms:.1f} ms above its median, at {_time_label(first + column)}"
+        shapes.append(rect(column * cell_width, tops[stage], cell_width, _ROW_HEIGHT - 1, "target", title))
+    shapes += _time_axis(first, last, bottom, cell_width)
 
-    names = svg(110, bottom, (text(0, y + 10, stage) for stage, y in tops.items()), "Stages", stretches=False)
-    drawing = svg((last - first + 1) * width + 30, bottom + 18, parts(), "Jitter against time", stretches=False)
-    return f'<div class="heat">{names}<div>{drawing}</div></div>'
+    names = [text(0, top + 10, stage) for stage, top in tops.items()]
+    labels = svg(_LABELS_WIDTH, bottom, names, "Stages", stretches=False)
+    drawing = svg(cell_count * cell_width + 30, bottom + 18, shapes, "Jitter against time", stretches=False)
+    return f'<div class="heat">{labels}<div>{drawing}</div></div>'
 
 
-def _cells(trace: Trace) -> Cells:
-    cells: Cells = defaultdict(dict)
-    for stage, series in trace.stages.items():
-        if series.values:
-            times, excess = np.array(series.times_us), np.array(series.values) - np.median(series.values)
-            numbers, places = np.unique((times - trace.opened_us) // CELL_US, return_inverse=True)
-            worst = np.zeros(len(numbers))
-            np.maximum.at(worst, places, excess)
-            cells[stage] = dict(zip(numbers.tolist(), worst.tolist(), strict=True))
-    usual = {stage: median(times) for stage, times in spent_by_stage(trace.timed).items() if stage not in cells}
+def _rows(trace: Trace) -> dict[str, Row]:
+    """A stage's row comes from its time series where it has one, and otherwise from the commands that met it."""
+    rows = {stage: _series_row(series, trace.opened_us) for stage, series in trace.stages.items() if series.values}
+    usual_ms = {stage: median(times) for stage, times in spent_by_stage(trace.timed).items() if stage not in rows}
     for utterance in trace.timed:
-        for segment in (*utterance.path, *utterance.beside):
-            if segment.stage in usual and not segment.discarded:
-                row = cells[segment.stage]
-                cell = (utterance.speech_end_us + int(segment.end_ms * 1000) - trace.opened_us) // CELL_US
-                row[cell] = max(row.get(cell, 0), utterance.spent_ms.get(segment.stage, 0) - usual[segment.stage])
-    return cells
+        for span in (*utterance.path, *utterance.beside):
+            if span.stage in usual_ms and not span.discarded:
+                row = rows.setdefault(span.stage, {})
+                cell = (utterance.speech_end_us + int(span.end_ms * 1000) - trace.opened_us) // CELL_US
+                row[cell] = max(row.get(cell, 0), utterance.spent_ms.get(span.stage, 0) - usual_ms[span.stage])
+    return rows
 
 
-def _row(cells: list[tuple[int, float]], y: int, width: float) -> Iterator[str]:
+def _series_row(series: TimeSeries, opened_us: int) -> Row:
+    excess_ms = np.array(series.values) - np.median(series.values)
+    cells, cell_of_value = np.unique((np.array(series.times_us) - opened_us) // CELL_US, return_inverse=True)
+    worst_ms = np.zeros(len(cells))
+    np.maximum.at(worst_ms, cell_of_value, excess_ms)
+    return dict(zip(cells.tolist(), worst_ms.tolist(), strict=True))
+
+
+def _row_paths(columns: list[tuple[int, float]], top: int, cell_width: float) -> Iterator[str]:
     """One path for each colour, in which neighbours are joined: an hour has 36,000 cells a row."""
-    runs: dict[int, list[list[int]]] = defaultdict(list)
-    for cell, ms in cells:
-        level = runs[sum(ms >= each for each in LEVELS_MS)]
-        if level and level[-1][1] == cell:
-            level[-1][1] += 1
+    runs_by_heat: dict[int, list[range]] = defaultdict(list)
+    for column, ms in columns:
+        heat = sum(ms >= threshold for threshold in HEAT_THRESHOLDS_MS)
+        runs = runs_by_heat[heat]
+        if runs and runs[-1].stop == column:
+            runs[-1] = range(runs[-1].start, column + 1)
         else:
-            level.append([cell, cell + 1])
-    for number, level in runs.items():
-        path = "".join(f"M{start} {y}H{end}v{_ROW - 1}H{start}z" for start, end in level)
-        yield f'<path class="heat{number}" transform="scale({width:.5f} 1)" d="{path}"/>'
+            runs.append(range(column, column + 1))
+    for heat, runs in runs_by_heat.items():
+        path = "".join(f"M{run.start} {top}H{run.stop}v{_ROW_HEIGHT - 1}H{run.start}z" for run in runs)
+        yield f'<path class="heat{heat}" transform="scale({cell_width:.5f} 1)" d="{path}"/>'
 
 
-def _clock(cell: int) -> str:
+def _time_axis(first: int, last: int, top: int, cell_width: float) -> Iterator[str]:
+    step = 10 * int(round_step(10 / cell_width))  # whole seconds
+    for cell in range(first + -first % step, last + 1, step):
+        x = (cell - first) * cell_width
+        yield rect(x, top, 1, 4, "ink")
+        yield text(x + 3, top + 13, _time_label(cell).removesuffix(".0"), "faint")
+
+
+def _time_label(cell: int) -> str:
+    sign = "-" if cell < 0 else ""
     minutes, tenths = divmod(abs(cell), 600)
-    return f"{'-' * (cell < 0)}{minutes}:{tenths / 10:04.1f}"
+    return f"{sign}{minutes}:{tenths / 10:04.1f}"

@@ -1,4 +1,4 @@
-"""Read a trace a line at a time, keeping whatever a crash or a full disk has left whole."""
+"""Reads a trace a line at a time, keeping whatever a crash or a full disk has left whole."""
 
 import codecs
 from array import array
@@ -11,52 +11,78 @@ from typing import BinaryIO
 import msgspec
 
 from holovoice._errors import HoloVoiceError
-from holovoice.trace._format import FIRST_EVENT, FORMAT, LAST_EVENT, TraceHeader, Us, UtteranceSummary
+from holovoice.trace._format import (
+    FOOTER_EVENT,
+    FORMAT_VERSION,
+    HEADER_EVENT,
+    Microseconds,
+    TraceHeader,
+    UtteranceSummary,
+)
 from holovoice.trace._stages import Stage
 
 MAX_LINE_BYTES = 1024 * 1024
 
 
 class EventLine(msgspec.Struct, gc=False):
+    """One event of a trace file, whose `args` are not decoded until its name shows that they are needed."""
+
     name: str
-    ts: Us
+    ts: Microseconds
     pid: int
     cat: str = ""
-    dur: Us = 0
+    dur: Microseconds = 0
     args: msgspec.Raw = msgspec.Raw(b"{}")
 
 
 class TraceMarker(msgspec.Struct):
+    """A note that a client put in the trace with a `marker` message, such as the start of a task in a study."""
+
     utc: str
     text: str
     session: str
     label: str = ""
 
 
-class _Version(msgspec.Struct):
+class _VersionArgs(msgspec.Struct):
+    """The one field of the header that every format has."""
+
     format: int
 
 
-class _Tick(msgspec.Struct, gc=False):
-    late_us: Us
-    budget_us: Us
-    used_us: Us
+class _TickArgs(msgspec.Struct, gc=False):
+    """What reports use of a `tick` event."""
+
+    late_us: Microseconds
+    budget_us: Microseconds
+    used_us: Microseconds
 
 
-class _Audio(msgspec.Struct, gc=False):
-    network_us: Us
-    ring_write_us: Us
+class _AudioArgs(msgspec.Struct, gc=False):
+    """What reports use of an `audio` event."""
+
+    network_us: Microseconds
+    ring_write_us: Microseconds
 
 
-class _Lost(msgspec.Struct):
-    count: Us
+class _LostArgs(msgspec.Struct):
+    """How many events a `lost` event stands for."""
+
+    count: Microseconds  # not a time, but an integer within the same bounds
+
+
+_decode_line = msgspec.json.Decoder(EventLine).decode
+_decode_tick = msgspec.json.Decoder(_TickArgs).decode
+_decode_audio = msgspec.json.Decoder(_AudioArgs).decode
+_decode_summary = msgspec.json.Decoder(UtteranceSummary).decode
 
 
 class TimeSeries:
-    """What is measured all the time, whether or not anyone speaks."""
+    """The values of something that is measured on every tick or packet, with their times, in compact arrays."""
 
     def __init__(self) -> None:
-        self.times_us, self.values = array("q"), array("f")
+        self.times_us = array("q")
+        self.values = array("f")
 
     def add(self, time_us: int, value: float) -> None:
         self.times_us.append(time_us)
@@ -65,27 +91,31 @@ class TimeSeries:
 
 @dataclass
 class Trace:
+    """What has been read from one trace file: its utterances, markers and time series, and any damage to it."""
+
     name: str
     header: TraceHeader
     opened_us: int  # at the header's UTC time
     utterances: list[UtteranceSummary] = field(default_factory=list)
     markers: list[TraceMarker] = field(default_factory=list)
-    stages: defaultdict[str, TimeSeries] = field(default_factory=lambda: defaultdict(TimeSeries))  # in milliseconds
+    # In milliseconds, for the stages that are measured whether or not anyone speaks.
+    stages: defaultdict[str, TimeSeries] = field(default_factory=lambda: defaultdict(TimeSeries))
     budget_shares: TimeSeries = field(default_factory=TimeSeries)  # of the ticks that saw inference
-    lost: int = 0
-    damaged: int = 0
+    lost: int = 0  # events
+    damaged: int = 0  # lines
     is_closed: bool = False
 
     @property
     def timed(self) -> list[UtteranceSummary]:
-        return [each for each in self.utterances if each.is_timed]
+        """The spoken commands, which are all that latency figures count."""
+        return [utterance for utterance in self.utterances if utterance.is_timed]
 
     def warnings(self) -> Iterator[str]:
         if not self.is_closed:
             yield f"{self.name} has no ending: its server is still running or crashed, or the file was cut short"
         if self.lost:
             yield f"{self.name} lacks {self.lost} events, which its server could not write"
-        for what, count in Counter(each.awaited for each in self.timed if each.awaited).items():
+        for what, count in Counter(utterance.awaited for utterance in self.timed if utterance.awaited).items():
             yield f"in {self.name}, {count} answers still lacked their `{what}`, so they took longer than it shows"
         if self.damaged:
             yield f"{self.name} has {self.damaged} damaged lines, which are left out"
@@ -100,26 +130,26 @@ def read_trace_file(path: Path) -> Trace:
 
 
 def read_trace(file: BinaryIO, name: str) -> Trace:
-    trace = _begin(file, name)
-    for text, line in lines(file):
+    trace = _read_header(file, name)
+    for text, line in event_lines(file):
         try:
             if line:
-                _take(trace, line)
+                _add_event(trace, line)
             elif text.endswith(b"\n"):  # without that, it is only where the file was cut
                 trace.damaged += 1
         except (ValueError, RecursionError):
             trace.damaged += 1
-    trace.utterances.sort(key=lambda each: each.speech_end_us)
-    trace.markers.sort(key=lambda each: each.utc)
+    trace.utterances.sort(key=lambda utterance: utterance.speech_end_us)
+    trace.markers.sort(key=lambda marker: marker.utc)
     return trace
 
 
-def lines(file: BinaryIO) -> Iterator[tuple[bytes, EventLine | None]]:
-    """Each event's line, with None where it cannot be read."""
+def event_lines(file: BinaryIO) -> Iterator[tuple[bytes, EventLine | None]]:
+    """The text of each event's line, with the event, or with None where it cannot be decoded."""
     while text := file.readline(MAX_LINE_BYTES):
         if len(text) == MAX_LINE_BYTES:
-            while not text.endswith(b"\n") and (text := file.readline(MAX_LINE_BYTES)):
-                pass
+            while text and not text.endswith(b"\n"):  # skip the rest of a line that is too long
+                text = file.readline(MAX_LINE_BYTES)
             yield b"\n", None
         elif item := text.strip(b"[], \t\r\n"):
             try:
@@ -128,26 +158,32 @@ def lines(file: BinaryIO) -> Iterator[tuple[bytes, EventLine | None]]:
                 yield text, None
 
 
-def _begin(file: BinaryIO, name: str) -> Trace:
-    first = file.readline(16).removeprefix(codecs.BOM_UTF8)
-    if not first:
+def _read_header(file: BinaryIO, name: str) -> Trace:
+    first_line = file.readline(16).removeprefix(codecs.BOM_UTF8)
+    if not first_line:
         raise HoloVoiceError(f"{name} is empty, and so not a HoloVoice trace")
-    text, line = next(lines(file), (b"", None)) if first.strip() == b"[" else (b"", None)
-    if line and line.name == FIRST_EVENT:
-        try:
-            if (version := msgspec.json.decode(line.args, type=_Version).format) > FORMAT:
-                raise HoloVoiceError(f"{name} has trace format {version}, and needs a later release of HoloVoice")
-            return Trace(name, msgspec.json.decode(line.args, type=TraceHeader), line.ts)
-        except (ValueError, RecursionError):
-            pass
-    if FIRST_EVENT.encode() in text:
-        raise HoloVoiceError(f"{name} is a trace whose header is damaged or cut short")
+    if first_line.strip() == b"[":
+        text, line = next(event_lines(file), (b"", None))
+        if line and line.name == HEADER_EVENT and (header := _decode_header(line, name)):
+            return Trace(name, header, line.ts)
+        if HEADER_EVENT.encode() in text:
+            raise HoloVoiceError(f"{name} is a trace whose header is damaged or cut short")
     raise HoloVoiceError(
         f"{name} is not a HoloVoice trace, or has been reformatted; record one with --trace, or `holovoice trace dump`"
     )
 
 
-def _take(trace: Trace, line: EventLine) -> None:
+def _decode_header(line: EventLine, name: str) -> TraceHeader | None:
+    try:
+        version = msgspec.json.decode(line.args, type=_VersionArgs).format
+        if version > FORMAT_VERSION:
+            raise HoloVoiceError(f"{name} has trace format {version}, and needs a later release of HoloVoice")
+        return msgspec.json.decode(line.args, type=TraceHeader)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _add_event(trace: Trace, line: EventLine) -> None:
     if line.name == "tick" and line.cat == "frame":
         tick = _decode_tick(line.args)
         trace.stages[Stage.STALL].add(line.ts, tick.late_us / 1000)
@@ -163,12 +199,6 @@ def _take(trace: Trace, line: EventLine) -> None:
     elif line.name == "marker":
         trace.markers.append(msgspec.json.decode(line.args, type=TraceMarker))
     elif line.name == "lost":
-        trace.lost += msgspec.json.decode(line.args, type=_Lost).count
-    elif line.name == LAST_EVENT:
+        trace.lost += msgspec.json.decode(line.args, type=_LostArgs).count
+    elif line.name == FOOTER_EVENT:
         trace.is_closed = True
-
-
-_decode_line = msgspec.json.Decoder(EventLine).decode
-_decode_tick = msgspec.json.Decoder(_Tick).decode
-_decode_audio = msgspec.json.Decoder(_Audio).decode
-_decode_summary = msgspec.json.Decoder(UtteranceSummary).decode

@@ -1,4 +1,4 @@
-"""A trace's figures. These structures are also what `--json` prints."""
+"""Works out a trace's latency statistics. These structures are also what `--json` prints."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,10 +13,11 @@ from holovoice.trace._format import UtteranceSummary
 from holovoice.trace._stages import INHERENT_STAGES, Stage, sorted_stages, stage_kind
 
 GOAL_MS = 200
-SLOWEST = 5
 NOTICEABLE_MS = 10
+SLOWEST_COUNT = 5
 
-ENDS = {
+# The points to which latency is measured: the field of a summary or a report, and its name for a reader.
+MILESTONES = {
     "command_ms": "command sent",
     "reply_ms": "reply sent",
     "applied_ms": "command applied",
@@ -26,6 +27,8 @@ ENDS = {
 
 
 class Distribution(msgspec.Struct):
+    """The count, percentiles and standard deviation of a set of measurements."""
+
     count: int = 0
     p50: float | None = None
     p95: float | None = None
@@ -34,17 +37,23 @@ class Distribution(msgspec.Struct):
 
 
 class StageDistribution(Distribution):
+    """The distribution of one stage's time, in the commands that met that stage."""
+
     kind: str = ""
     on_path_ms: float = 0  # the mean over all commands, so that these add up to the mean answer
 
 
 class Blame(msgspec.Struct):
+    """The stage that put the most avoidable time on an utterance's critical path."""
+
     stage: str
     ms: float  # on the critical path
     excess_ms: float  # 0 where nothing was out of the ordinary, and this is merely the longest stage
 
 
 class SlowAnswer(msgspec.Struct):
+    """One of a trace's slowest commands, with where its time went."""
+
     utc: str
     session: str
     label: str
@@ -56,6 +65,8 @@ class SlowAnswer(msgspec.Struct):
 
 
 class LatencyReport(msgspec.Struct, kw_only=True):
+    """All the statistics of one trace, from which `trace report` makes its text, its JSON and its page."""
+
     utc: str
     machine: dict[str, Any]
     settings: dict[str, Any]
@@ -80,37 +91,56 @@ class LatencyReport(msgspec.Struct, kw_only=True):
 
 
 class BlameAnalyser:
-    """Names the stage to blame for an utterance, by the standard of its own run."""
+    """Finds the stage to blame for an utterance's latency, by comparing it with the medians of its own trace."""
 
     def __init__(self, trace: Trace) -> None:
         timed = trace.timed
-        self._usual = {stage.value: median(spent_in(stage, timed) or [0]) for stage in INHERENT_STAGES}
+        self._usual_ms = {stage.value: median(spent_in(stage, timed) or [0]) for stage in INHERENT_STAGES}
 
     def blame(self, utterance: UtteranceSummary) -> Blame | None:
-        if not (path := utterance.on_path()):
+        """None for an utterance that has no critical path."""
+        path_ms = utterance.on_path()
+        if not path_ms:
             return None
-        excess = {
-            stage: min(ms, utterance.spent_ms.get(stage, ms) - self._usual.get(stage, 0)) for stage, ms in path.items()
+        excess_ms = {
+            stage: min(ms, utterance.spent_ms.get(stage, ms) - self._usual_ms.get(stage, 0))
+            for stage, ms in path_ms.items()
         }
-        stage = max(excess, key=excess.__getitem__)
-        if excess[stage] >= NOTICEABLE_MS:
-            return Blame(stage, round(path[stage], 1), round(excess[stage], 1))
-        stage = max(path, key=path.__getitem__)
-        return Blame(stage, round(path[stage], 1), 0)
+        worst = max(excess_ms, key=excess_ms.__getitem__)
+        if excess_ms[worst] >= NOTICEABLE_MS:
+            return Blame(worst, round(path_ms[worst], 1), round(excess_ms[worst], 1))
+        longest = max(path_ms, key=path_ms.__getitem__)
+        return Blame(longest, round(path_ms[longest], 1), 0)
 
 
-def spent_in(stage: str, utterances: Sequence[UtteranceSummary]) -> list[float]:
-    return [each.spent_ms.get(stage, 0) for each in utterances]
-
-
-def spent_by_stage(utterances: Sequence[UtteranceSummary]) -> dict[str, list[float]]:
-    """Each stage's times, in the utterances that met it."""
-    stages = sorted_stages({stage for each in utterances for stage in each.spent_ms})
-    return {stage: [each.spent_ms[stage] for each in utterances if stage in each.spent_ms] for stage in stages}
-
-
-def times_to(end: str, utterances: Sequence[UtteranceSummary]) -> list[float]:
-    return [ms for each in utterances if (ms := getattr(each, end)) is not None]
+def build_report(trace: Trace) -> LatencyReport:
+    timed = trace.timed
+    outcomes = Counter("typed" if each.typed else each.outcome for each in trace.utterances)
+    unexplained = [round(abs(each.unexplained_ms) / each.total_ms, 5) for each in trace.utterances if each.total_ms]
+    clock_errors_ms = values_of("clock_error_ms", timed)
+    return LatencyReport(
+        utc=trace.header.utc,
+        machine=trace.header.machine,
+        settings=trace.header.settings,
+        outcomes=dict(outcomes.most_common()),
+        command_ms=distribution_of(values_of("command_ms", timed)),
+        reply_ms=distribution_of(values_of("reply_ms", timed)),
+        applied_ms=distribution_of(values_of("applied_ms", timed)),
+        playback_ms=distribution_of(values_of("playback_ms", timed)),
+        total_ms=distribution_of(values_of("total_ms", timed)),
+        within_200_ms=round(fmean(map(_is_within_goal, timed)), 4) if timed else None,
+        stages=_stage_distributions(timed),
+        slowest=_slowest_answers(trace),
+        most_unexplained=max(unexplained, default=None),
+        clock_error_ms=max(clock_errors_ms, default=None),
+        unsynchronised=len(timed) - len(clock_errors_ms),
+        tries=sum(each.tries for each in trace.utterances),
+        discarded_ms=round(sum(each.discarded_ms for each in trace.utterances), 1),
+        tick_lateness_ms=distribution_of(trace.stages[Stage.STALL].values),
+        budget_used_percent=distribution_of([100 * share for share in trace.budget_shares.values]),
+        markers=trace.markers,
+        warnings=list(trace.warnings()),
+    )
 
 
 def distribution_of(values: Sequence[float]) -> Distribution:
@@ -121,10 +151,25 @@ def distribution_of(values: Sequence[float]) -> Distribution:
     return Distribution(len(values), p50, p95, p99, round(float(numbers.std()), 2))
 
 
-def build_report(trace: Trace) -> LatencyReport:
-    timed, judge = trace.timed, BlameAnalyser(trace)
-    totals, paths = times_to("total_ms", timed), [each.on_path() for each in timed]
-    stages = {
+def values_of(field: str, utterances: Sequence[UtteranceSummary]) -> list[float]:
+    """The values of this field, in the utterances that have one."""
+    return [ms for each in utterances if (ms := getattr(each, field)) is not None]
+
+
+def spent_in(stage: str, utterances: Sequence[UtteranceSummary]) -> list[float]:
+    """Each utterance's time in this stage, which is 0 if it did not meet it."""
+    return [each.spent_ms.get(stage, 0) for each in utterances]
+
+
+def spent_by_stage(utterances: Sequence[UtteranceSummary]) -> dict[str, list[float]]:
+    """Each stage's times, in the utterances that met it."""
+    stages = sorted_stages({stage for each in utterances for stage in each.spent_ms})
+    return {stage: [each.spent_ms[stage] for each in utterances if stage in each.spent_ms] for stage in stages}
+
+
+def _stage_distributions(timed: Sequence[UtteranceSummary]) -> dict[str, StageDistribution]:
+    paths = [each.on_path() for each in timed]
+    return {
         stage: StageDistribution(
             **msgspec.structs.asdict(distribution_of(times)),
             kind=stage_kind(stage),
@@ -132,43 +177,26 @@ def build_report(trace: Trace) -> LatencyReport:
         )
         for stage, times in spent_by_stage(timed).items()
     }
-    slowest = [
+
+
+def _slowest_answers(trace: Trace) -> list[SlowAnswer]:
+    analyser = BlameAnalyser(trace)
+    slowest_first = sorted(trace.timed, key=lambda each: -(each.total_ms or 0))
+    return [
         SlowAnswer(
-            each.utc, each.session, each.label, each.utterance, each.text, each.total_ms or 0, blame, _path_ms(each)
+            utc=each.utc,
+            session=each.session,
+            label=each.label,
+            utterance=each.utterance,
+            text=each.text,
+            total_ms=each.total_ms or 0,
+            blame=blame,
+            path_ms={stage: round(ms, 2) for stage, ms in each.on_path().items()},
         )
-        for each in sorted(timed, key=lambda each: -(each.total_ms or 0))[:SLOWEST]
-        if (blame := judge.blame(each))
+        for each in slowest_first[:SLOWEST_COUNT]
+        if (blame := analyser.blame(each))
     ]
-    shares = [round(abs(each.unexplained_ms) / each.total_ms, 5) for each in trace.utterances if each.total_ms]
-    errors = times_to("clock_error_ms", timed)
-    return LatencyReport(
-        utc=trace.header.utc,
-        machine=trace.header.machine,
-        settings=trace.header.settings,
-        outcomes=dict(Counter("typed" if each.typed else each.outcome for each in trace.utterances).most_common()),
-        command_ms=distribution_of(times_to("command_ms", timed)),
-        reply_ms=distribution_of(times_to("reply_ms", timed)),
-        applied_ms=distribution_of(times_to("applied_ms", timed)),
-        playback_ms=distribution_of(times_to("playback_ms", timed)),
-        total_ms=distribution_of(totals),
-        within_200_ms=round(fmean(map(_is_within_goal, timed)), 4) if timed else None,
-        stages=stages,
-        slowest=slowest,
-        most_unexplained=max(shares, default=None),
-        clock_error_ms=max(errors, default=None),
-        unsynchronised=len(timed) - len(errors),
-        tries=sum(each.tries for each in trace.utterances),
-        discarded_ms=round(sum(each.discarded_ms for each in trace.utterances), 1),
-        tick_lateness_ms=distribution_of(trace.stages[Stage.STALL].values),
-        budget_used_percent=distribution_of([100 * share for share in trace.budget_shares.values]),
-        markers=trace.markers,
-        warnings=list(trace.warnings()),
-    )
 
 
 def _is_within_goal(utterance: UtteranceSummary) -> bool:
     return (utterance.total_ms or 0) <= GOAL_MS and not utterance.awaited
-
-
-def _path_ms(utterance: UtteranceSummary) -> dict[str, float]:
-    return {stage: round(ms, 2) for stage, ms in utterance.on_path().items()}

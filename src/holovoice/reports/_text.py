@@ -1,42 +1,52 @@
-"""The report for a terminal."""
+"""A latency report as text for a terminal."""
 
 from collections.abc import Iterator, Sequence
 
 from holovoice.reports import _wording as wording
-from holovoice.reports._report import ENDS, LatencyReport, SlowAnswer
-from holovoice.reports._wording import SPREAD_COLUMNS, cells, printable
+from holovoice.reports._report import LatencyReport, SlowAnswer
+from holovoice.reports._wording import DISTRIBUTION_COLUMNS, distribution_cells, printable
 
-_LONGEST_STAGES = 4
-
-
-def as_text(figures: LatencyReport) -> str:
-    return "\n".join(map(printable, _lines(figures)))
+_STAGES_PER_SLOW_ANSWER = 4
 
 
-def row(name: str, values: Sequence[str]) -> str:
-    return (f"{name:<26}" + "".join(f"{value:>9}" for value in values)).rstrip()
+def as_text(report: LatencyReport) -> str:
+    return "\n".join(map(printable, _lines(report)))
 
 
-def _lines(figures: LatencyReport) -> Iterator[str]:
-    yield from (wording.setting(figures), wording.outcomes(figures), "")
-    if figures.total_ms.count:
-        yield row("ms from the end of speech", SPREAD_COLUMNS)
-        for end, name in ENDS.items():
-            if (spread := getattr(figures, end)).count:
-                yield row(f"  {name}", cells(spread))
-        yield from (wording.within_goal(figures), "", row("ms in each stage", (*SPREAD_COLUMNS, "on path")))
-        for name, stage in figures.stages.items():
-            yield row(f"  {name:<16}{stage.kind}", [*cells(stage), f"{stage.on_path_ms:.1f}"])
-        yield from ("", "The slowest")
-        for slow in figures.slowest:
-            yield from _slow(slow)
+def table_row(name: str, cells: Sequence[str]) -> str:
+    return (f"{name:<26}" + "".join(f"{cell:>9}" for cell in cells)).rstrip()
+
+
+def _lines(report: LatencyReport) -> Iterator[str]:
+    yield wording.describe_machine(report)
+    yield wording.describe_outcomes(report)
+    yield ""
+    if report.total_ms.count:
+        yield from _latency_lines(report)
     else:
         yield wording.NOTHING_TO_TIME
-    yield from ("", *wording.remarks(figures))
+    yield ""
+    yield from wording.closing_remarks(report)
 
 
-def _slow(slow: SlowAnswer) -> Iterator[str]:
-    said = f' "{slow.text}"' if slow.text else ""
-    longest = sorted(slow.path_ms.items(), key=lambda each: -each[1])[:_LONGEST_STAGES]
-    yield f"{slow.total_ms:6.0f} ms  {wording.blamed(slow.blame)} ({', '.join(f'{s} {ms:.0f}' for s, ms in longest)})"
-    yield f"{'':11}{slow.utc}, {slow.label or slow.session}, utterance {slow.utterance}{said}"
+def _latency_lines(report: LatencyReport) -> Iterator[str]:
+    yield table_row("ms from the end of speech", DISTRIBUTION_COLUMNS)
+    for name, cells in wording.milestone_rows(report):
+        yield table_row(f"  {name}", cells)
+    yield wording.describe_goal(report)
+    yield ""
+    yield table_row("ms in each stage", (*DISTRIBUTION_COLUMNS, "on path"))
+    for name, stage in report.stages.items():
+        yield table_row(f"  {name:<16}{stage.kind}", [*distribution_cells(stage), f"{stage.on_path_ms:.1f}"])
+    yield ""
+    yield "The slowest"
+    for answer in report.slowest:
+        yield from _slow_answer_lines(answer)
+
+
+def _slow_answer_lines(answer: SlowAnswer) -> Iterator[str]:
+    longest = sorted(answer.path_ms.items(), key=lambda item: -item[1])[:_STAGES_PER_SLOW_ANSWER]
+    stages = ", ".join(f"{stage} {ms:.0f}" for stage, ms in longest)
+    said = f' "{answer.text}"' if answer.text else ""
+    yield f"{answer.total_ms:6.0f} ms  {wording.describe_blame(answer.blame)} ({stages})"
+    yield f"{'':11}{answer.utc}, {answer.label or answer.session}, utterance {answer.utterance}{said}"

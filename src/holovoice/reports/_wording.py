@@ -1,57 +1,69 @@
-"""The sentences that the terminal's report and the page have in common."""
+"""The sentences and table cells that the terminal's report and the HTML page have in common."""
 
 from collections.abc import Iterator
 
-from holovoice.reports._report import GOAL_MS, Blame, Distribution, LatencyReport
+from holovoice.reports._report import GOAL_MS, MILESTONES, Blame, Distribution, LatencyReport
 from holovoice.trace._stages import INHERENT_STAGES
 
-SPREAD_COLUMNS = ("count", "p50", "p95", "p99", "jitter")
+DISTRIBUTION_COLUMNS = ("count", "p50", "p95", "p99", "jitter")
 NOTHING_TO_TIME = "There is no spoken command to time."
 
 
 def printable(text: object) -> str:
-    """A client chose some of this text, and must not get to send the terminal escape codes."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(text))
+    """Escape control characters: a client chose some of this text, and must not send the terminal escape codes."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
 
 
-def cells(spread: Distribution) -> list[str]:
-    return [str(spread.count), *(f"{ms:.1f}" for ms in (spread.p50, spread.p95, spread.p99, spread.jitter))]
+def distribution_cells(distribution: Distribution) -> list[str]:
+    times_ms = (distribution.p50, distribution.p95, distribution.p99, distribution.jitter)
+    return [str(distribution.count), *(f"{ms:.1f}" for ms in times_ms)]
 
 
-def setting(figures: LatencyReport) -> str:
-    machine, model = figures.machine, figures.settings.get("model")
+def milestone_rows(report: LatencyReport) -> Iterator[tuple[str, list[str]]]:
+    """The name and the cells of each milestone that any command reached."""
+    for field, name in MILESTONES.items():
+        distribution: Distribution = getattr(report, field)
+        if distribution.count:
+            yield name, distribution_cells(distribution)
+
+
+def describe_machine(report: LatencyReport) -> str:
+    machine = report.machine
+    model = report.settings.get("model")
     return f"Whisper {model} on {machine.get('provider')}, {machine.get('cpu')}, {machine.get('cores')} cores"
 
 
-def outcomes(figures: LatencyReport) -> str:
+def describe_outcomes(report: LatencyReport) -> str:
     names = {"command": "fired a command"}
-    counts = ", ".join(f"{count} {names.get(outcome, outcome)}" for outcome, count in figures.outcomes.items())
+    counts = ", ".join(f"{count} {names.get(outcome, outcome)}" for outcome, count in report.outcomes.items())
     return f"Utterances: {counts or 'none'}"
 
 
-def within_goal(figures: LatencyReport) -> str:
-    return f"{figures.within_200_ms:.1%} of answers came within {GOAL_MS} ms."
+def describe_goal(report: LatencyReport) -> str:
+    return f"{report.within_200_ms:.1%} of answers came within {GOAL_MS} ms."
 
 
-def blamed(blame: Blame) -> str:
-    if blame.excess_ms:
-        return f"{blame.stage} took {blame.excess_ms:.0f} ms{' longer than usual' * (blame.stage in INHERENT_STAGES)}"
-    return f"nothing unusual; the longest stage is {blame.stage}"
+def describe_blame(blame: Blame) -> str:
+    if not blame.excess_ms:
+        return f"nothing unusual; the longest stage is {blame.stage}"
+    if blame.stage in INHERENT_STAGES:
+        return f"{blame.stage} took {blame.excess_ms:.0f} ms longer than usual"
+    return f"{blame.stage} took {blame.excess_ms:.0f} ms"
 
 
-def remarks(figures: LatencyReport) -> Iterator[str]:
-    if (late := figures.tick_lateness_ms).count:
+def closing_remarks(report: LatencyReport) -> Iterator[str]:
+    if (late := report.tick_lateness_ms).count:
         yield f"Ticks were {late.p50:.1f} ms late at p50, and {late.p99:.1f} ms at p99."
-    if (used := figures.budget_used_percent).count:
+    if (used := report.budget_used_percent).count:
         yield f"Frames with inference used {used.p50:.0f}% of their budget at p50, and {used.p99:.0f}% at p99."
-    if figures.tries:
-        yield f"Recognition was tried {figures.tries} times, and {figures.discarded_ms:.0f} ms of work was thrown away."
-    if figures.most_unexplained is not None:
-        yield f"At most {figures.most_unexplained:.1%} of any utterance's latency is unexplained."
-    if figures.clock_error_ms:
-        yield f"The headsets' clocks are known to within {figures.clock_error_ms:.1f} ms."
-    if figures.unsynchronised:
+    if report.tries:
+        yield f"Recognition was tried {report.tries} times, and {report.discarded_ms:.0f} ms of work was thrown away."
+    if report.most_unexplained is not None:
+        yield f"At most {report.most_unexplained:.1%} of any utterance's latency is unexplained."
+    if report.clock_error_ms:
+        yield f"The headsets' clocks are known to within {report.clock_error_ms:.1f} ms."
+    if report.unsynchronised:
         yield (
-            f"For {figures.unsynchronised} commands the client's clock was not measured (see `clock_sync`), "
+            f"For {report.unsynchronised} commands the client's clock was not measured (see `clock_sync`), "
             "so its quickest audio is taken to have needed half of a round trip."
         )

@@ -1,4 +1,4 @@
-"""A server in a process of its own, so that the headsets do not share its interpreter lock.
+"""Runs a server in a subprocess, so that the simulated headsets do not share its interpreter lock.
 
 It takes its settings on standard input, and ends in order when that closes, as no signal can make it on Windows.
 """
@@ -21,11 +21,12 @@ from holovoice.runtime.engine._handlers import HandlerRunner
 from holovoice.runtime.inference._setup import load_vocabulary
 from holovoice.sync._os_priority import raise_thread_priority
 
-CLOSE_S = 20
+EXIT_TIMEOUT_S = 20
 
 
 @contextmanager
-def own_server(settings: Settings) -> Iterator[Address]:
+def server_subprocess(settings: Settings) -> Iterator[Address]:
+    """Start the server, and give its address. Its first line of output is that address, or why it cannot start."""
     command = [sys.executable, "-P", "-m", "holovoice.simulator._server"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin and process.stdout
@@ -33,14 +34,15 @@ def own_server(settings: Settings) -> Iterator[Address]:
         try:
             process.stdin.write(msgspec.json.encode(settings) + b"\n")
             process.stdin.flush()
-            said = process.stdout.readline().decode(errors="replace").strip()
-            if not (is_ready := said.startswith("ws://")):
-                raise HoloVoiceError(said or "the server exited on start")
-            yield Address.parse(said)
+            first_line = process.stdout.readline().decode(errors="replace").strip()
+            is_ready = first_line.startswith("ws://")
+            if not is_ready:
+                raise HoloVoiceError(first_line or "the server exited on start")
+            yield Address.parse(first_line)
         finally:
             process.stdin.close()
             try:
-                process.wait(CLOSE_S if is_ready else 0)
+                process.wait(EXIT_TIMEOUT_S if is_ready else 0)
             except subprocess.TimeoutExpired:
                 process.kill()
 

@@ -1,4 +1,4 @@
-"""Ask the system for cores and priority. Whatever it refuses is done without."""
+"""Requests to the operating system for CPU affinity and thread priority. A request that is refused is ignored."""
 
 import ctypes
 import os
@@ -15,13 +15,21 @@ import psutil
 
 T = TypeVar("T")
 
-_NICE = -10
-_STARVED_S, _RESPITE_S = 0.1, 5.0
+_RAISED_NICENESS = -10
+
+# Work was starved if it took this many times its CPU time, and this much longer still.
+_STARVED_FACTOR = 4
+_STARVED_MARGIN_S = 0.1
+_NORMAL_PRIORITY_AFTER_STARVATION_S = 5.0
 
 # From Windows' headers.
-_THIS_PROCESS, _THIS_THREAD = ctypes.c_void_p(-1), ctypes.c_void_p(-2)
-_PRIORITY_IDLE, _PRIORITY_HIGHEST = -15, 2
-_POWER_THROTTLING, _EXECUTION_SPEED, _IGNORE_TIMER_RESOLUTION = 4, 0x1, 0x4
+_CURRENT_PROCESS = ctypes.c_void_p(-1)
+_CURRENT_THREAD = ctypes.c_void_p(-2)
+_THREAD_PRIORITY_IDLE = -15
+_THREAD_PRIORITY_HIGHEST = 2
+_PROCESS_POWER_THROTTLING = 4
+_EXECUTION_SPEED = 0x1
+_IGNORE_TIMER_RESOLUTION = 0x4
 
 
 def pin_to_cores(threads: int) -> None:
@@ -30,65 +38,78 @@ def pin_to_cores(threads: int) -> None:
         process = psutil.Process()
         allowed = process.cpu_affinity()
         # Core 0 takes the interrupts, neighbours often share a core, and the last are often efficiency cores.
-        spread = allowed[2::2]
-        process.cpu_affinity(spread[:threads] if len(spread) >= threads else allowed[-threads:])
+        preferred = allowed[2::2]
+        process.cpu_affinity(preferred[:threads] if len(preferred) >= threads else allowed[-threads:])
 
 
 def disable_power_throttling() -> None:
     """Opt out of Windows' power throttling, which slows a process with no window and coarsens its timers."""
     if sys.platform != "win32":
         return
+    set_information = ctypes.windll.kernel32.SetProcessInformation
     for controlled in (_EXECUTION_SPEED | _IGNORE_TIMER_RESOLUTION, _EXECUTION_SPEED):  # Windows 10 has only one
         state = (ctypes.c_ulong * 3)(1, controlled, 0)  # its version, what it controls, and which of those are on
-        if ctypes.windll.kernel32.SetProcessInformation(_THIS_PROCESS, _POWER_THROTTLING, state, ctypes.sizeof(state)):
+        if set_information(_CURRENT_PROCESS, _PROCESS_POWER_THROTTLING, state, ctypes.sizeof(state)):
             return
 
 
 def raise_thread_priority() -> None:
-    """For a thread that does little, and must do it on time. What it starts later does not inherit this."""
+    """For a thread that does little, and must do it on time. What it starts later does not inherit the priority."""
     if sys.platform == "win32":
-        ctypes.windll.kernel32.SetThreadPriority(_THIS_THREAD, _PRIORITY_HIGHEST)
+        ctypes.windll.kernel32.SetThreadPriority(_CURRENT_THREAD, _THREAD_PRIORITY_HIGHEST)
     elif sys.platform == "linux":
         with suppress(OSError):  # it takes CAP_SYS_NICE, or a limit that allows it
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICE)
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _RAISED_NICENESS)
             os.sched_setscheduler(0, os.SCHED_OTHER | os.SCHED_RESET_ON_FORK, os.sched_param(0))
 
 
-def demote_thread() -> None:
+def _set_idle_priority() -> None:
     if sys.platform == "win32":
-        ctypes.windll.kernel32.SetThreadPriority(_THIS_THREAD, _PRIORITY_IDLE)
+        ctypes.windll.kernel32.SetThreadPriority(_CURRENT_THREAD, _THREAD_PRIORITY_IDLE)
     elif sys.platform == "linux":
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 class IdlePriorityRunner:
-    """Runs work where anything else pre-empts it. That is a thread of its own, since Linux lets none back up."""
+    """Runs functions at the lowest thread priority, so that a renderer on the same cores pre-empts them.
+
+    It keeps a thread for this, because Linux does not let a thread raise its priority again.
+    """
 
     def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, "holovoice-background", demote_thread)
-        self._gives_way = False
+        self._executor = ThreadPoolExecutor(1, "holovoice-background", _set_idle_priority)
+        self._is_autogroup_lowered = False
         self._starved_until_s = 0.0
-        self.used_ns = 0  # by the latest work, without the time for which it was pre-empted
+        self.used_ns = 0  # the CPU time of the latest function, without the time for which it was pre-empted
 
     @property
     def _is_starved(self) -> bool:
         return time.perf_counter() < self._starved_until_s
 
-    def give_way(self, is_wanted: bool) -> None:
-        """Linux shares the cores between sessions before it looks at their threads, and the worker has its own."""
-        is_wanted = is_wanted and not self._is_starved
-        if sys.platform == "linux" and is_wanted != self._gives_way and os.getsid(0) == os.getpid():
+    def lower_autogroup(self, is_lowered: bool) -> None:
+        """Lower or restore the priority of this process's Linux session.
+
+        Linux shares the cores between sessions (autogroups) before it looks at their threads, and the worker has a
+        session of its own. So an idle thread alone would not give way to the renderer.
+        """
+        is_lowered = is_lowered and not self._is_starved
+        if sys.platform == "linux" and is_lowered != self._is_autogroup_lowered and os.getsid(0) == os.getpid():
             with suppress(OSError):  # it may be too soon after the last change, and is then tried again
-                Path("/proc/self/autogroup").write_text("19" if is_wanted else "0")
-                self._gives_way = is_wanted
+                Path("/proc/self/autogroup").write_text("19" if is_lowered else "0")
+                self._is_autogroup_lowered = is_lowered
 
     def run(self, work: Callable[[], T]) -> T:
-        """Where something else takes all the cores, the lowest priority would get nothing, and is set aside."""
-        began, began_s = time.process_time_ns(), time.perf_counter()
+        """Run `work` at idle priority, and wait for its result.
+
+        Where other programs take all the cores, that priority gets nothing. So after work has been starved, it runs
+        on the caller's thread for a while.
+        """
+        cpu_began_ns = time.process_time_ns()
+        began_s = time.perf_counter()
         try:
-            return work() if self._is_starved else self._thread.submit(work).result()
+            return work() if self._is_starved else self._executor.submit(work).result()
         finally:
-            self.used_ns = time.process_time_ns() - began
-            if time.perf_counter() - began_s > _STARVED_S + 4 * self.used_ns / 1e9:
-                self._starved_until_s = time.perf_counter() + _RESPITE_S
+            self.used_ns = time.process_time_ns() - cpu_began_ns
+            if time.perf_counter() - began_s > _STARVED_MARGIN_S + _STARVED_FACTOR * self.used_ns / 1e9:
+                self._starved_until_s = time.perf_counter() + _NORMAL_PRIORITY_AFTER_STARVATION_S

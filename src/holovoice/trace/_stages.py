@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Stage(StrEnum):
-    """In the order in which an answer meets them."""
+    """A kind of work or waiting that adds to an answer's latency, in the order in which an answer meets them."""
 
     HOLD = "hold"
     BUFFERING = "buffering"
@@ -85,5 +85,5 @@ def stage_kind(stage: str) -> str:
 
 
 def sorted_stages(stages: set[str]) -> list[str]:
-    """A later release's stages come last."""
+    """These stages in the order in which an answer meets them. Those of a later release come last."""
     return [stage.value for stage in Stage if stage in stages] + sorted(stages - STAGE_DESCRIPTIONS.keys())

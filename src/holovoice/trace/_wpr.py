@@ -1,4 +1,4 @@
-"""Start and stop Windows Performance Recorder."""
+"""Starts and stops Windows Performance Recorder (WPR), which saves ETW events to a file."""
 
 import shutil
 import subprocess
@@ -20,18 +20,18 @@ def find_wpr() -> str:
 
 @contextmanager
 def recording_etw(wpr: str, output: Path) -> Iterator[None]:
-    """The recording is saved however the block ends, since one left running fills the disk."""
-    hint = f"run as administrator, and end an earlier recording with `wpr -cancel {' '.join(_INSTANCE)}`"
+    """Record while the block runs. It is saved however the block ends, since a recording left on fills the disk."""
+    cancel = f"`wpr -cancel {' '.join(_INSTANCE)}`"
+    hint = f"run as administrator, and end an earlier recording with {cancel}"
     _run([wpr, "-start", f"{PROFILE}!HoloVoice", "-filemode"], hint)
     try:
         yield
     finally:
-        _run([wpr, "-stop", str(output.resolve())], f"end it with `wpr -cancel {' '.join(_INSTANCE)}`")
+        _run([wpr, "-stop", str(output.resolve())], f"end it with {cancel}")
 
 
 def _run(command: list[str], hint: str) -> None:
     done = subprocess.run([*command, *_INSTANCE], capture_output=True, text=True, errors="replace")
     if done.returncode:
-        raise HoloVoiceError(
-            f"wpr {command[1]} failed; {hint}. It said: {' '.join((done.stdout + done.stderr).split())}"
-        )
+        said = " ".join((done.stdout + done.stderr).split())
+        raise HoloVoiceError(f"wpr {command[1]} failed; {hint}. It said: {said}")

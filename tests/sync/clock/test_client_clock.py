@@ -1,3 +1,5 @@
+"""Estimating a client's clock, over simulated networks."""
+
 import random
 
 import pytest
@@ -7,34 +9,38 @@ from holovoice.sync.clock._client_clock import ClientClock
 HOUR_US = 3600 * 10**6
 
 
-def exchange(clock, now, theirs, up, down):
-    clock.note_exchange(now, theirs(now + down), theirs(now + down + 100), now + down + 100 + up)
+def exchange(clock, now, client_time, up, down):
+    """One `clock_sync` exchange with a client whose clock is `client_time`, with these delays each way."""
+    clock.note_exchange(now, client_time(now + down), client_time(now + down + 100), now + down + 100 + up)
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_error_is_within_its_bound_however_lopsided_the_network(seed):
-    rng, clock = random.Random(seed), ClientClock()
-    offset, drift = rng.randint(-9 * HOUR_US, 9 * HOUR_US), rng.uniform(-300e-6, 300e-6)
+    rng = random.Random(seed)
+    clock = ClientClock()
+    offset = rng.randint(-9 * HOUR_US, 9 * HOUR_US)
+    drift = rng.uniform(-300e-6, 300e-6)
     up, down, jitter = (rng.choice([100, 3000, 50_000]) for _ in range(3))
 
-    def theirs(time):
+    def client_time(time):
         return round(time * (1 + drift)) + offset
 
     for now in range(0, 100 * 10**6, 10**6):
-        exchange(clock, now, theirs, up + rng.randrange(jitter), down + rng.randrange(jitter))
+        exchange(clock, now, client_time, up + rng.randrange(jitter), down + rng.randrange(jitter))
         later = now + 900_000
-        assert abs(theirs(later) + clock.offset(later) - later) <= clock.error(later) + 2
+        assert abs(client_time(later) + clock.offset(later) - later) <= clock.error(later) + 2
 
 
 def test_an_hour_of_drift_is_followed():
-    rng, clock = random.Random(0), ClientClock()
+    rng = random.Random(0)
+    clock = ClientClock()
 
-    def theirs(time):
+    def client_time(time):
         return round(time * (1 + 100e-6)) + 5 * HOUR_US
 
     for now in range(0, HOUR_US, 5 * 10**6):
-        exchange(clock, now, theirs, rng.randint(100, 3000), rng.randint(100, 3000))
-    assert abs(theirs(HOUR_US) + clock.offset(HOUR_US) - HOUR_US) < 500
+        exchange(clock, now, client_time, rng.randint(100, 3000), rng.randint(100, 3000))
+    assert abs(client_time(HOUR_US) + clock.offset(HOUR_US) - HOUR_US) < 500
     assert clock.fit.drift == pytest.approx(-100e-6, abs=3e-6)
 
 

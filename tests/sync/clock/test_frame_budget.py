@@ -1,26 +1,29 @@
+"""How much of a frame is left to inference."""
+
 import pytest
 
 from holovoice.sync.clock._frame_budget import FrameBudget
 
-MS, PERIOD = 1_000_000, 16_000_000
+MS = 1_000_000
+PERIOD = 16 * MS
 
 
-def after(budget, periods, work_ns=None, first=0):
-    """Frames that each took this many periods."""
+def budget_ms_after(budget, periods, work_ns=None, first=0):
+    """The budget after frames that each took this many periods."""
     for frame in range(first, first + len(periods)):
         budget.report(frame, (first + sum(periods[: frame - first])) * PERIOD, work_ns, PERIOD)
     return budget.allowed_ns(PERIOD) / MS
 
 
 @pytest.mark.parametrize(
-    ("most_ms", "work_ms", "allowed_ms"),
+    ("max_ms", "work_ms", "allowed_ms"),
     [(None, None, 8), (None, 3, 12.5), (None, 12, 3.5), (None, 30, 1.6), (4, None, 4), (4, 13, 2.5), (0.5, 30, 0.5)],
 )
-def test_the_budget_is_what_the_renderer_leaves_up_to_the_setting(most_ms, work_ms, allowed_ms):
-    assert after(FrameBudget(most_ms and most_ms * MS), [1] * 20, work_ms and work_ms * MS) == allowed_ms
+def test_the_budget_is_what_the_renderer_leaves_up_to_the_setting(max_ms, work_ms, allowed_ms):
+    assert budget_ms_after(FrameBudget(max_ms and max_ms * MS), [1] * 20, work_ms and work_ms * MS) == allowed_ms
 
 
 def test_dropped_frames_shrink_it_and_it_grows_back():
     budget = FrameBudget(None)
-    assert after(budget, [1, 2, 1, 2, 1, 1]) < 4.2
-    assert after(budget, [1] * 200, first=100) == 8
+    assert budget_ms_after(budget, [1, 2, 1, 2, 1, 1]) < 4.2
+    assert budget_ms_after(budget, [1] * 200, first=100) == 8

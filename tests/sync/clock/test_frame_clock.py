@@ -1,3 +1,5 @@
+"""Locking to a headset's frames, on virtual time."""
+
 import random
 
 import pytest
@@ -8,7 +10,7 @@ MS = 1_000_000
 OFFSET_NS = 5 * 3600 * 10**9
 
 
-def play(clock, rng, first, start_ns, hertz, seconds=3, every=1, delay_ns=0):
+def report_frames(clock, rng, first, start_ns, hertz, seconds=3, every=1, delay_ns=0):
     """Report frames over a jittery link. Return the last frame, and when it began on our clock."""
     for i in range(0, int(seconds * hertz), every):
         began_ns = start_ns + round(i * 1e9 / hertz)
@@ -29,20 +31,24 @@ def assert_locked(clock, frame, began_ns, hertz, delay_ns=0):
 @pytest.mark.parametrize("delay_ns", [0, 2 * MS])
 def test_ticks_land_just_before_the_headsets_next_frame(hertz, every, delay_ns):
     clock = FrameClock(0, 60)
-    frame, began_ns = play(clock, random.Random(every), 1000, 123 * MS, hertz, every=every, delay_ns=delay_ns)
+    frame, began_ns = report_frames(clock, random.Random(every), 1000, 123 * MS, hertz, every=every, delay_ns=delay_ns)
     assert_locked(clock, frame, began_ns, hertz, delay_ns)
 
 
 @pytest.mark.parametrize(("hertz", "pause_ms", "restarts"), [(30, 33, False), (60, 507, False), (90, 2000, True)])
 def test_it_locks_again_after_a_change_of_rate_a_hitch_or_a_restart(hertz, pause_ms, restarts):
-    clock, rng = FrameClock(0), random.Random(0)
-    frame, began_ns = play(clock, rng, 500, 0, 60)
-    frame, began_ns = play(clock, rng, 0 if restarts else frame + 1, began_ns + pause_ms * MS, hertz, seconds=0.5)
+    clock = FrameClock(0)
+    rng = random.Random(0)
+    frame, began_ns = report_frames(clock, rng, 500, 0, 60)
+    frame, began_ns = report_frames(
+        clock, rng, 0 if restarts else frame + 1, began_ns + pause_ms * MS, hertz, seconds=0.5
+    )
     assert_locked(clock, frame, began_ns, hertz)
 
 
 def test_without_frames_it_counts_its_own_ticks():
-    clock, now_ns = FrameClock(0, 90), 0
+    clock = FrameClock(0, 90)
+    now_ns = 0
     for frame in range(1, 901):
         now_ns = clock.next_tick_ns(now_ns + MS)
         assert clock.next_frame(now_ns) == frame
@@ -50,7 +56,8 @@ def test_without_frames_it_counts_its_own_ticks():
 
 
 def test_no_report_can_make_it_spin_or_stop():
-    clock, rng = FrameClock(0), random.Random(0)
+    clock = FrameClock(0)
+    rng = random.Random(0)
     for now_ns in range(0, 2000 * MS, MS):
         clock.report(rng.randint(-5, 2 ** rng.randint(1, 53)), rng.randint(-5, 2 ** rng.randint(1, 63)), now_ns)
         assert 0 <= clock.next_tick_ns(now_ns) - now_ns < 50 * MS

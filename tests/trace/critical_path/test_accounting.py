@@ -8,7 +8,7 @@ from simulation import World
 
 from holovoice.reports._compare import compare
 from holovoice.reports._report import build_report
-from holovoice.trace._events import POINTS, encode_events
+from holovoice.trace._events import UTTERANCE_INSTANTS, encode_events
 
 SAID = ("Show the engine.",) * 6
 STAGES = (
@@ -30,11 +30,11 @@ def options_for(stage):
 
 @pytest.mark.parametrize("stage", STAGES)
 def test_one_delay_is_blamed_on_its_stage(stage):
-    figures = build_report(world(slow=stage, when=(4,), **options_for(stage)).trace())
-    slowest = figures.slowest[0]
+    report = build_report(world(slow=stage, when=(4,), **options_for(stage)).trace())
+    slowest = report.slowest[0]
     assert (slowest.utterance, slowest.blame.stage) == (4, stage)
     assert 35 < slowest.blame.excess_ms < 60
-    assert figures.most_unexplained < 0.02
+    assert report.most_unexplained < 0.02
 
 
 @pytest.mark.parametrize("stage", [*STAGES, "frame_wait"])
@@ -55,7 +55,7 @@ def test_a_silent_command_is_timed_to_the_frame_that_applied_it():
     assert build_report(trace).slowest[0].blame.stage == "frame_wait"
 
 
-def test_a_long_hitch_on_the_headset_is_timed_and_a_report_that_never_comes_is_owned_up_to():
+def test_a_long_hitch_on_the_headset_is_timed_and_a_report_that_never_comes_is_marked_as_awaited():
     said = ("Take a picture.",) * 2
     assert world(said, slow="frame_wait", when=(2,), delay_us=3_000_000).trace().timed[1].on_path()["frame_wait"] > 3000
     trace = world((*said, 16), slow="frame_wait", when=(2,), delay_us=20_000_000).trace()
@@ -88,11 +88,11 @@ def test_speculation_that_was_thrown_away_is_shown_as_such():
     assert "decoder" in {each.stage for each in held.beside if not each.discarded}
 
 
-def test_every_point_carries_its_utterances_activity():
+def test_every_instant_carries_its_utterances_activity():
     events = world().events
     activity = world().trace().utterances[0].activity
     names = {event.name for event in events if isinstance(event.args, dict) and event.args.get("activity") == activity}
-    assert {*POINTS, "ring_write", "front_end", "tick", "log_mel", "encoder", "decoder"} <= names
+    assert {*UTTERANCE_INSTANTS, "ring_write", "front_end", "tick", "log_mel", "encoder", "decoder"} <= names
 
 
 def test_spans_on_a_track_nest_as_perfetto_needs():

@@ -9,7 +9,8 @@ from holovoice.trace._events import TraceEvent
 from holovoice.trace.sinks._etw import open_etw
 from holovoice.trace.sinks._recorder import TraceRecorder
 
-writer, written = open_etw(), []
+writer = open_etw()
+written = []
 write = writer.provider.write
 
 

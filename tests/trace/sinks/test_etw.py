@@ -1,3 +1,5 @@
+"""Events as ETW gets them, and recording them with Windows Performance Recorder."""
+
 import json
 import os
 import subprocess
@@ -10,7 +12,7 @@ import pytest
 from simulation import World
 
 from holovoice import HoloVoiceError
-from holovoice.trace._events import POINTS, EtwKeyword
+from holovoice.trace._events import UTTERANCE_INSTANTS, EtwKeyword
 from holovoice.trace._wpr import PROFILE, find_wpr, recording_etw
 
 WINDOWS_PYTHON = sys.executable if sys.platform == "win32" else os.environ.get("HOLOVOICE_WINDOWS_PYTHON")
@@ -28,7 +30,7 @@ def test_events_reach_etw_with_their_levels_keywords_opcodes_and_activity(tmp_pa
 
     (summary,) = world.trace().utterances
     ours = [tuple(each[:5]) for each in found["written"] if each[5] == summary.activity]
-    assert {*POINTS, "log_mel", "encoder", "decoder"} <= {name for name, *_ in ours}
+    assert {*UTTERANCE_INSTANTS, "log_mel", "encoder", "decoder"} <= {name for name, *_ in ours}
     assert ("utterance", 4, 2, EtwKeyword.UTTERANCE, summary.speech_end_us + round(summary.total_ms * 1000)) in ours
     ticks = [tuple(each[1:4]) for each in found["written"] if each[0] == "tick" and not each[5]]
     assert ticks == [(5, 1, EtwKeyword.FRAME), (5, 2, EtwKeyword.FRAME)] * (len(ticks) // 2) != []

@@ -1,3 +1,5 @@
+"""The recorder and its sinks: the file, the ring in memory, the metrics and OpenTelemetry."""
+
 import io
 import json
 import random
@@ -24,7 +26,7 @@ from holovoice.trace.sinks._history import EventHistory
 from holovoice.trace.sinks._otlp import OtlpSink
 from holovoice.trace.sinks._recorder import TraceRecorder
 
-OPENING = encode_header({"cpu": "virtual"}, {})
+HEADER = encode_header({"cpu": "virtual"}, {})
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /dev/full and file size limit")
 
 
@@ -34,7 +36,7 @@ def events():
 
 
 def record(events, *sinks):
-    recorder = TraceRecorder(OPENING, sinks)
+    recorder = TraceRecorder(HEADER, sinks)
     for event in events:
         recorder.record(event)
     recorder.close()
@@ -47,25 +49,27 @@ def metrics(recorder):
 
 
 def test_the_file_and_the_dump_are_json_and_hold_the_same_events(events, tmp_path):
-    recorder = record(events, FileSink(tmp_path / "a.json", OPENING))
-    stored, dumped = json.loads((tmp_path / "a.json").read_bytes())[:-1], json.loads(b"".join(recorder.dump()))[:-1]
+    recorder = record(events, FileSink(tmp_path / "a.json", HEADER))
+    stored = json.loads((tmp_path / "a.json").read_bytes())[:-1]
+    dumped = json.loads(b"".join(recorder.dump()))[:-1]
     assert len(stored) > len(events)
     assert sorted(map(str, stored)) == sorted(map(str, dumped))
 
 
 def test_an_earlier_trace_is_kept_and_another_file_is_left_alone(events, tmp_path):
-    record(events, FileSink(tmp_path / "a.json", OPENING))
+    record(events, FileSink(tmp_path / "a.json", HEADER))
     for _ in range(2):  # a server that nobody came to has nothing to keep
-        record([], FileSink(tmp_path / "a.json", OPENING))
+        record([], FileSink(tmp_path / "a.json", HEADER))
     assert [len(read_trace_file(tmp_path / name).utterances) for name in ("a.previous.json", "a.json")] == [3, 0]
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(HoloVoiceError, match="is not a trace"):
-        FileSink(tmp_path / "notes.txt", OPENING)
+        FileSink(tmp_path / "notes.txt", HEADER)
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
 def test_the_ring_is_fixed_and_ticks_do_not_push_utterances_out(events):
-    history, rng = EventHistory(20_000), random.Random(0)
+    history = EventHistory(20_000)
+    rng = random.Random(0)
     history.add(events)
     for batch in range(400):
         history.add(
@@ -73,7 +77,7 @@ def test_the_ring_is_fixed_and_ticks_do_not_push_utterances_out(events):
         )
         history.add([instant_event("clock", "audio", batch, 2, 1, {"noise": rng.randbytes(500).hex()})])
     data = b"".join(history.snapshot())
-    trace = read_trace(io.BytesIO(OPENING + data + encode_footer()), "ring")
+    trace = read_trace(io.BytesIO(HEADER + data + encode_footer()), "ring")
     times = trace.stages["network_up"].times_us
     assert (len(trace.utterances), times[-1]) == (3, 399)
     assert list(times) == list(range(times[0], 400))
@@ -82,7 +86,7 @@ def test_the_ring_is_fixed_and_ticks_do_not_push_utterances_out(events):
 
 @linux_only
 def test_a_full_disk_loses_events_and_says_so_once(events, caplog):
-    recorder = record(events, FileSink(Path("/dev/full"), OPENING))
+    recorder = record(events, FileSink(Path("/dev/full"), HEADER))
     assert metrics(recorder)["holovoice_trace_events_lost_total", "file"] == len(events)
     assert caplog.text.count("being lost: No space left on device") == 1
     assert f"{len(events)} trace events never reached /dev/full" in caplog.text
@@ -91,23 +95,23 @@ def test_a_full_disk_loses_events_and_says_so_once(events, caplog):
 FILLS_AND_RECOVERS = """
 import resource, signal, sys, time
 from pathlib import Path
-from holovoice.trace._events import point
+from holovoice.trace._events import instant_event
 from holovoice.trace.sinks._file import FileSink
-from holovoice.trace._format import opening
-from holovoice.trace.sinks._sink import Outlet
+from holovoice.trace._format import encode_header
+from holovoice.trace.sinks._sink import BufferedSink
 
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 limits = resource.getrlimit(resource.RLIMIT_FSIZE)
 resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
-outlet = Outlet(FileSink(Path(sys.argv[1]), opening({}, {})))
-marker = point("marker", "headset", 0, 2, 1, {"utc": "", "text": "x", "session": ""})
-outlet.offer([marker])
-outlet.offer([marker] * 100)
-while not outlet.lost:
+sink = BufferedSink(FileSink(Path(sys.argv[1]), encode_header({}, {})))
+marker = instant_event("marker", "headset", 0, 2, 1, {"utc": "", "text": "x", "session": ""})
+sink.offer([marker])
+sink.offer([marker] * 100)
+while not sink.lost:
     time.sleep(0)
 resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-outlet.offer([marker])
-outlet.close()
+sink.offer([marker])
+sink.close()
 """
 
 
@@ -121,10 +125,11 @@ def test_once_there_is_room_again_the_file_goes_on_and_records_the_loss(tmp_path
 
 
 def test_a_sink_that_hangs_holds_nothing_up(events, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(_sink, "MAX_WAITING", 100)
-    sink, release = FileSink(tmp_path / "a.json", OPENING), threading.Event()
+    monkeypatch.setattr(_sink, "MAX_QUEUED_EVENTS", 100)
+    sink = FileSink(tmp_path / "a.json", HEADER)
+    release = threading.Event()
     sink.write = lambda batch: release.wait()
-    recorder = TraceRecorder(OPENING, [sink])
+    recorder = TraceRecorder(HEADER, [sink])
     for event in events:
         recorder.record(event)
         recorder.flush()
@@ -137,7 +142,8 @@ def test_a_sink_that_hangs_holds_nothing_up(events, tmp_path, monkeypatch, caplo
 
 def test_metrics_count_utterances_and_their_latency(events):
     recorder = record(events)
-    found, trace = metrics(recorder), read_trace(io.BytesIO(b"".join(recorder.dump())), "dump")
+    found = metrics(recorder)
+    trace = read_trace(io.BytesIO(b"".join(recorder.dump())), "dump")
     assert found["holovoice_utterances_total", "command", ""] == 2
     assert found["holovoice_utterances_total", "rejected", "no_match"] == 1
     assert found["holovoice_latency_seconds_sum", "total"] == pytest.approx(sum(u.total_ms for u in trace.timed) / 1000)

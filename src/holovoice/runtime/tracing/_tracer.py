@@ -1,4 +1,7 @@
-"""Follow one live session: stamp what it does, and record each utterance once nothing more is to come."""
+"""Times one live session, and records each of its utterances once nothing more is to come.
+
+Times are microseconds. Those that come from the client or its audio are on the client's clock, and are converted here.
+"""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -9,63 +12,94 @@ from holovoice.runtime.messages._observer import SessionObserver
 from holovoice.runtime.messages._priority_class import DEFAULT_CLASS
 from holovoice.runtime.tracing._engine_tracing import EngineTracing
 from holovoice.sync.clock._client_clock import ClientClock
-from holovoice.trace import _events as trace
 from holovoice.trace._clock import utc_of
+from holovoice.trace._events import SERVER_TRACK, TraceEvent, activity_id, instant_event, span_event
 from holovoice.trace._format import UtteranceSummary
 from holovoice.trace._stages import Stage
 from holovoice.trace.critical_path._timeline import PacketTimes, TracedJob, TracedStep, Trigger
-from holovoice.trace.critical_path._tracks import AUDIO_TRACK, HEADSET_TRACK, PREVIEW_TRACKS, TICK_TRACK, TrackLayout
+from holovoice.trace.critical_path._tracks import (
+    AUDIO_TRACK,
+    FIRST_PREVIEW_TRACK,
+    HEADSET_TRACK,
+    TICK_TRACK,
+    TrackLayout,
+)
 from holovoice.trace.critical_path._utterance import DeliveryTimes, FrameGrid, TracedUtterance
 
-# For the client's word that it applied a command or played a reply: from any, and from one that takes part.
-REPORT_WAIT_US, PATIENT_WAIT_US = 2_000_000, 15_000_000
-REPLY_WAIT_US = 120_000_000  # for a handler, and for the replies ahead
-OLDEST_US = 60_000_000  # a client's time that is further back than this is a mistake
-MAX_OPEN_TURNS = 256
+# How long to wait for a client's report that it applied a command or played a reply.
+REPORT_TIMEOUT_US = 2_000_000
+EXPECTED_REPORT_TIMEOUT_US = 15_000_000  # from a client that has reported before, or whose clock is measured
+
+REPLY_TIMEOUT_US = 120_000_000  # for a handler, and for the replies ahead
+MAX_PLAYBACK_LEAD_US = 2_000_000  # playback may be scheduled, and so reported before it begins
+MAX_CLIENT_TIME_AGE_US = 60_000_000  # a client's time that is further back than this is a mistake
+MAX_OPEN_UTTERANCES = 256
 MAX_MARKERS = 64  # between two utterances
 
-_tracks = count(trace.SERVER_TRACK + 1)
+_session_pids = count(SERVER_TRACK + 1)
 
 
 class SessionTracer(SessionObserver):
-    """Its driver brackets each call into the session with one of the `begin` methods and `end_step`."""
+    """Notes the time of everything that one live session does, and records each utterance's critical path.
+
+    It hears from three sides. The driver surrounds each call into the session with `begin_step` and `end_step`, or
+    `begin_tick` and `end_tick`. The session calls the `on_` methods meanwhile. The client's reports come to the
+    `note_` methods.
+    """
 
     def __init__(self, tracing: EngineTracing, session: str, label: str = "", *, is_remote: bool = True) -> None:
-        self._tracing, self._timeline, self._now = tracing, tracing.timeline, tracing.clock
-        self._session, self._label, self._pid = session, label, next(_tracks)
-        self._clock = ClientClock() if is_remote else None
-        self._drawing = TrackLayout(self._pid)
-        self._turns: dict[int, TracedUtterance] = {}
-        self._replies: dict[int, TracedUtterance] = {}
+        self._tracing = tracing
+        self._timeline = tracing.timeline
+        self._now = tracing.clock
+        self._session = session
+        self._label = label
+        self._pid = next(_session_pids)
+        self._layout = TrackLayout(self._pid)
+        self._client_clock = ClientClock() if is_remote else None
+        self._utterances: dict[int, TracedUtterance] = {}  # those not yet recorded
+        self._utterances_by_reply: dict[int, TracedUtterance] = {}
         self._step = TracedStep(self._now())
-        self._offset = 0  # of the latest packet
-        self._frame: tuple[int, int] | None = None  # the latest that the client reported
-        self._marker, self._markers = "", deque[str](maxlen=MAX_MARKERS)
-        self._inference_us = self._timeline.inference_us
-        self._reported: set[Stage] = set()  # the kinds of report that this client sends
-        self.load_step, self.priority_class = 0, DEFAULT_CLASS
+        self._packet_offset = 0  # from the client's clock, as used for the latest packet
+        self._client_frame: tuple[int, int] | None = None  # the number and time of the latest that was reported
+        self._latest_marker = ""
+        self._new_markers: deque[str] = deque(maxlen=MAX_MARKERS)  # since the last decision
+        self._inference_us_at_tick = self._timeline.inference_us
+        self._reported_stages: set[Stage] = set()  # the kinds of report that this client sends
+
+        # The driver keeps these up to date.
+        self.load_step = 0
+        self.priority_class = DEFAULT_CLASS
         self.on_summary: Callable[[UtteranceSummary], None] | None = None
+
         tracing.tracers.add(self)
-        for event in self._drawing.opening(f"{label} ({session})" if label else f"Session {session}"):
+        for event in self._layout.name_events(f"{label} ({session})" if label else f"Session {session}"):
             tracing.record(event)
-        self._point("session", "session", self._now(), session=session, label=label)
+        self._record_instant("session", "session", self._now(), session=session, label=label)
+
+    # Called by the driver.
 
     @property
     def has_open_utterances(self) -> bool:
-        return bool(self._turns)
+        return bool(self._utterances)
 
     def packet(self, captured_us: int, arrived: int, round_trip_us: int = 0) -> PacketTimes:
-        offset, floor = 0, 0
-        if self._clock:
-            self._clock.note_audio(captured_us, arrived, round_trip_us)
-            offset, floor = self._clock.offset(arrived), self._clock.floor
-        captured = _recent(captured_us + offset, arrived)
-        self._offset = captured - captured_us
-        return PacketTimes(captured, min(max(captured_us + floor, captured), arrived), arrived, self._offset)
+        """Note an audio packet's arrival, and return its times for `begin_step`. `captured_us` is its last sample's."""
+        offset = 0
+        min_lag = 0
+        if self._client_clock:
+            self._client_clock.note_audio(captured_us, arrived, round_trip_us)
+            offset = self._client_clock.offset(arrived)
+            min_lag = self._client_clock.min_lag
+        captured = _clamp_to_recent(captured_us + offset, arrived)
+        due = min(max(captured_us + min_lag, captured), arrived)
+        self._packet_offset = captured - captured_us
+        return PacketTimes(captured, due, arrived, self._packet_offset)
 
     def begin_step(self, packet: PacketTimes | None = None, output_of: int = 0) -> None:
+        """Begin a call into the session, which this packet or the output of this job may have caused."""
         self._step = TracedStep(self._now(), packet=packet, output_of=output_of)
-        if output_of and (job := self._timeline.jobs.get(output_of)) and job.delivered is None:
+        job = self._timeline.jobs.get(output_of) if output_of else None
+        if job and job.delivered is None:
             job.delivered = self._step.began
 
     def end_step(self) -> None:
@@ -73,221 +107,307 @@ class SessionTracer(SessionObserver):
         step.ended = self._now()
         self._timeline.steps.append(step)
         if packet := step.packet:
-            fields = {"network_us": packet.arrived - packet.captured, "ring_write_us": step.wrote - step.began}
-            self._tracing.record(trace.span("audio", "audio", step.began, step.ended, self._pid, AUDIO_TRACK, fields))
+            fields = {"network_us": packet.arrived - packet.captured, "ring_write_us": step.written_at - step.began}
+            self._tracing.record(span_event("audio", "audio", step.began, step.ended, self._pid, AUDIO_TRACK, fields))
 
     def begin_tick(self, due: int) -> None:
         now = self._now()
         self._step = TracedStep(now, due=min(due, now))
 
     def end_tick(self, events: Sequence[Event], grid: FrameGrid, budget_us: int | None) -> None:
-        """`grid` has the frame that the tick is for, and when we expect it. An early tick has no budget."""
+        """End the tick that released these events.
+
+        `grid` has the frame that the tick is for, and when that is expected. An early tick has no budget.
+        """
         tick = self._step
         for event in events:
-            self._release(event, events, grid)
+            self._note_release(event, events, grid)
         self.end_step()
         if budget_us is None:
             return
-        used, self._inference_us = self._timeline.inference_us - self._inference_us, self._timeline.inference_us
-        fields = {"frame": grid.frame, "late_us": tick.began - (tick.due or 0), "budget_us": budget_us, "used_us": used}
-        self._tracing.record(trace.span("tick", "frame", tick.began, tick.ended, self._pid, TICK_TRACK, fields))
+        fields = {
+            "frame": grid.frame,
+            "late_us": tick.began - (tick.due or 0),
+            "budget_us": budget_us,
+            "used_us": self._timeline.inference_us - self._inference_us_at_tick,
+        }
+        self._inference_us_at_tick = self._timeline.inference_us
+        self._tracing.record(span_event("tick", "frame", tick.began, tick.ended, self._pid, TICK_TRACK, fields))
 
     def sent(self, event: object) -> None:
-        if (delivery := self._delivery(event)) and delivery.sent is None:
+        """Note that an event has been given to the socket, or to a local app."""
+        delivery = self._delivery_of(event)
+        if delivery and delivery.sent is None:
             delivery.sent = self._now()
 
     def settle(self, *, is_speaking: bool, is_closing: bool = False) -> None:
-        for number, turn in list(self._turns.items()):
-            turn.trace_back(self._timeline)
-            if is_closing or len(self._turns) > MAX_OPEN_TURNS or self._is_complete(turn, is_speaking):
-                del self._turns[number]
-                self._replies = {reply: each for reply, each in self._replies.items() if each is not turn}
-                for event in self._drawing.utterance(turn, summary := self._account(turn)):
-                    self._tracing.record(event)
-                if self.on_summary:
-                    self.on_summary(summary)
+        """Record each utterance that has nothing more to wait for; or on closing, all of them."""
+        for number, traced in list(self._utterances.items()):
+            traced.trace_back(self._timeline)
+            if is_closing or len(self._utterances) > MAX_OPEN_UTTERANCES or self._is_complete(traced, is_speaking):
+                self._record_utterance(number)
 
-    def preview(self) -> list[trace.TraceEvent]:
-        """The answers that are still open, as far as they have come. A slow one is what a dump is taken for."""
-        drawing, turns = TrackLayout(self._pid, PREVIEW_TRACKS), [t for t in self._turns.values() if t.outcome.path]
-        return [event for turn in turns for event in drawing.utterance(turn, self._account(turn))]
+    def preview(self) -> list[TraceEvent]:
+        """The events of answers that are still open, as far as they have come. A dump is taken for a slow one."""
+        layout = TrackLayout(self._pid, FIRST_PREVIEW_TRACK)
+        events = []
+        for traced in self._utterances.values():
+            if traced.outcome.path:
+                events += layout.utterance_events(traced, self._summarise(traced))
+        return events
 
-    # What the client tells.
+    # Reported by the client.
 
     def note_frame(self, frame: int, time_us: int) -> None:
-        self._frame = frame, time_us
+        self._client_frame = (frame, time_us)
 
     def note_exchange(self, sent: int, client_received: int, client_sent: int, received: int) -> None:
-        assert self._clock
-        self._clock.note_exchange(sent, client_received, client_sent, received)
-        if fit := self._clock.fit:
-            fields = {"offset_us": round(fit.offset), "drift_ppm": round(-fit.drift * 1e6, 1)}
-            self._point("clock", "audio", received, **fields, error_us=round(fit.error))
+        """Note the four times of a `clock_sync` exchange."""
+        assert self._client_clock
+        self._client_clock.note_exchange(sent, client_received, client_sent, received)
+        if fit := self._client_clock.fit:
+            self._record_instant(
+                "clock",
+                "audio",
+                received,
+                offset_us=round(fit.offset),
+                drift_ppm=round(-fit.drift * 1e6, 1),
+                error_us=round(fit.error),
+            )
 
     def note_applied(self, utterance: int, received_us: int | None, time_us: int, frame: int | None) -> None:
-        if turn := self._turns.get(utterance):
-            turn.summary.applied_frame = frame
-            self._report(turn.outcome, received_us, time_us)
+        if traced := self._utterances.get(utterance):
+            traced.summary.applied_frame = frame
+            self._note_report(traced.outcome, received_us, time_us)
 
     def note_playing(self, reply: int, received_us: int | None, time_us: int) -> None:
-        if turn := self._replies.get(reply):
-            self._report(turn.reply, received_us, time_us)
+        if traced := self._utterances_by_reply.get(reply):
+            self._note_report(traced.reply, received_us, time_us)
 
     def note_marker(self, text: str, time_us: int | None) -> None:
-        self._marker = text
-        self._markers.append(text)
-        at = self._now() if time_us is None else self._ours(time_us)
+        self._latest_marker = text
+        self._new_markers.append(text)
+        at = self._now() if time_us is None else self._to_server_time(time_us)
         utc = utc_of(at, self._now())
-        self._point("marker", "headset", at, text=text, utc=utc, session=self._session, label=self._label)
+        self._record_instant("marker", "headset", at, text=text, utc=utc, session=self._session, label=self._label)
 
-    # What the session tells.
+    # Called by the session, during a step.
 
     def on_audio_written(self) -> None:
-        self._step.wrote = self._now()
+        self._step.written_at = self._now()
 
     def on_audio_analysed(self) -> None:
-        self._step.analysed = self._now()
+        self._step.analysed_at = self._now()
 
     def on_utterance_started(self, utterance: int, *, typed: bool = False) -> None:
         at = self._step.began
         summary = UtteranceSummary(
-            activity=trace.activity_id(self._session, utterance),
+            activity=activity_id(self._session, utterance),
             session=self._session,
             utterance=utterance,
             outcome="abandoned",
             utc=utc_of(at, at),
             speech_end_us=at,
             label=self._label,
-            marker=self._marker,
+            marker=self._latest_marker,
             typed=typed,
         )
-        turn = self._turns[utterance] = TracedUtterance(summary, at)
+        traced = TracedUtterance(summary, speech_start=at)
+        self._utterances[utterance] = traced
         if typed:
-            self._decide(turn, Trigger(self._step))
+            self._note_decision(traced, Trigger(self._step))
 
     def on_recognition_requested(self, utterance: int, job: int, sample_us: int) -> None:
-        if turn := self._turns.get(utterance):
-            turn.summary.tries += 1
-            self._job(turn, job, sample_us)
+        if traced := self._utterances.get(utterance):
+            traced.summary.tries += 1
+            self._trace_job(traced, job, sample_us)
 
     def on_reply_anticipated(self, utterance: int, job: int) -> None:
-        if turn := self._turns.get(utterance):
-            self._job(turn, job)
+        if traced := self._utterances.get(utterance):
+            self._trace_job(traced, job)
 
     def on_decided(self, utterance: int, job: int, start_us: int, end_us: int, sample_us: int) -> None:
-        if not (turn := self._turns.get(utterance)):
+        traced = self._utterances.get(utterance)
+        if not traced:
             return
-        moment = Trigger(self._step, sample_us)
-        *_, (first, _) = self._timeline.chain(moment)
-        offset = first.step.packet.offset if first.step.packet else self._offset
-        turn.held_until = _recent(sample_us + offset, self._step.began)
-        turn.summary.speech_end_us = _recent(end_us + offset, turn.held_until)
-        turn.speech_start = _recent(start_us + offset, turn.summary.speech_end_us)
-        turn.deciding_job = self._timeline.jobs.get(job)
-        self._decide(turn, moment)
+        decision = Trigger(self._step, sample_us)
+        # The speech is timed with the offset of the packet at which the critical path begins.
+        first_cause, _ = list(self._timeline.causes_of(decision))[-1]
+        offset = first_cause.step.packet.offset if first_cause.step.packet else self._packet_offset
+        traced.held_until = _clamp_to_recent(sample_us + offset, self._step.began)
+        traced.summary.speech_end_us = _clamp_to_recent(end_us + offset, traced.held_until)
+        traced.speech_start = _clamp_to_recent(start_us + offset, traced.summary.speech_end_us)
+        traced.deciding_job = self._timeline.jobs.get(job)
+        self._note_decision(traced, decision)
 
     def on_diverted(self, utterance: int, outcome: str) -> None:
-        if turn := self._turns.get(utterance):
-            turn.diversion = outcome
+        if traced := self._utterances.get(utterance):
+            traced.diversion = outcome
 
     def on_answered(self, utterance: int, *, speaks: bool) -> None:
-        if turn := self._turns.get(utterance):
-            turn.answered, turn.has_reply = self._step, speaks
+        if traced := self._utterances.get(utterance):
+            traced.answer_step = self._step
+            traced.has_reply = speaks
 
     def on_reply_synthesis(self, utterance: int, job: int) -> None:
-        if job and (turn := self._turns.get(utterance)):
-            turn.voice = self._job(turn, job)
+        if job and (traced := self._utterances.get(utterance)):
+            traced.synthesis_job = self._trace_job(traced, job)
 
-    def _job(self, turn: TracedUtterance, number: int, sample_us: int | None = None) -> TracedJob:
-        if not (job := self._timeline.jobs.get(number)):
-            job = self._timeline.jobs[number] = TracedJob(number, turn.summary.activity, Trigger(self._step, sample_us))
-            turn.add_job(job)
+    # Collecting an utterance's facts.
+
+    def _trace_job(self, traced: TracedUtterance, number: int, sample_us: int | None = None) -> TracedJob:
+        """The job of this number. If it is new, it was submitted in the present step, for this utterance."""
+        job = self._timeline.jobs.get(number)
+        if not job:
+            job = TracedJob(number, traced.summary.activity, Trigger(self._step, sample_us))
+            self._timeline.jobs[number] = job
+            traced.add_job(job)
         return job
 
-    def _decide(self, turn: TracedUtterance, moment: Trigger) -> None:
-        summary, now = turn.summary, self._now()
-        summary.overload_step, summary.priority = int(self.load_step), self.priority_class
-        turn.decided, summary.utc = moment, utc_of(summary.speech_end_us, now)
-        summary.marker, summary.markers = self._marker, list(self._markers)
-        self._markers.clear()
-        if self._clock is None:
+    def _note_decision(self, traced: TracedUtterance, decision: Trigger) -> None:
+        now = self._now()
+        traced.decision = decision
+        summary = traced.summary
+        summary.utc = utc_of(summary.speech_end_us, now)
+        summary.overload_step = int(self.load_step)
+        summary.priority = self.priority_class
+        summary.marker = self._latest_marker
+        summary.markers = list(self._new_markers)
+        self._new_markers.clear()
+        if self._client_clock is None:
             summary.clock_error_ms = 0
-        elif (error := self._clock.error(now)) is not None:
-            summary.clock_error_ms = round(error) / 1000
+        elif (error_us := self._client_clock.error(now)) is not None:
+            summary.clock_error_ms = round(error_us) / 1000
 
-    def _release(self, event: Event, together: Sequence[Event], grid: FrameGrid) -> None:
-        if isinstance(event, ReplyStart) and (turn := self._turns.get(event.utterance or 0)) and turn.has_reply:
-            self._replies[event.reply] = turn
-            turn.summary.reply = event.text if self._tracing.keeps_words else ""
-            if any(isinstance(each, ReplyEnd) and each.reply != event.reply for each in together):
-                turn.reply_began = self._step
-        elif isinstance(event, ReplyEnd) and (turn := self._replies.get(event.reply)):
-            turn.has_reply = turn.reply.tick is not None
-        elif (delivery := self._delivery(event)) and delivery.tick is None:
+    def _note_release(self, event: Event, released: Sequence[Event], grid: FrameGrid) -> None:
+        """Note one of the events that the present tick has released."""
+        delivery = self._delivery_of(event)
+        if delivery and delivery.tick is None:
             delivery.tick = self._step
-        if isinstance(event, Command | Rejected | Speech) and (turn := self._turns.get(event.utterance)):
-            self._describe(turn.summary, event, turn.diversion)
-            turn.grid = FrameGrid(self._frame[0], self._ours(self._frame[1]), grid.period) if self._frame else grid
+        if isinstance(event, ReplyStart):
+            self._note_reply_start(event, released)
+        elif isinstance(event, ReplyEnd) and (traced := self._utterances_by_reply.get(event.reply)):
+            traced.has_reply = traced.reply.tick is not None  # it may have ended before any of its audio
+        elif isinstance(event, Command | Rejected | Speech) and (traced := self._utterances.get(event.utterance)):
+            self._note_outcome(traced, event)
+            traced.grid = self._client_grid(grid)
 
-    def _describe(self, summary: UtteranceSummary, event: Command | Rejected | Speech, diversion: str) -> None:
+    def _note_reply_start(self, start: ReplyStart, released: Sequence[Event]) -> None:
+        traced = self._utterances.get(start.utterance or 0)
+        if not traced or not traced.has_reply:
+            return
+        self._utterances_by_reply[start.reply] = traced
+        if self._tracing.keeps_words:
+            traced.summary.reply = start.text
+        followed_another = any(isinstance(event, ReplyEnd) and event.reply != start.reply for event in released)
+        if followed_another:
+            traced.reply_start_step = self._step
+
+    def _note_outcome(self, traced: TracedUtterance, event: Command | Rejected | Speech) -> None:
+        summary = traced.summary
         if isinstance(event, Speech):
             if not event.active and summary.outcome == "abandoned":  # unless a command or rejection follows
-                summary.outcome = diversion or "ignored"
+                summary.outcome = traced.diversion or "ignored"
             return
-        words = self._tracing.keeps_words
-        summary.text = event.text if words else ""
+        if self._tracing.keeps_words:
+            summary.text = event.text
         if isinstance(event, Rejected):
-            summary.outcome, summary.reason = "rejected", event.reason
-        else:
-            summary.outcome, summary.confidence = "command", event.confidence
-            summary.intent, summary.slots = (event.intent, event.slots) if words else ("", {})
+            summary.outcome = "rejected"
+            summary.reason = event.reason
+            return
+        summary.outcome = "command"
+        summary.confidence = event.confidence
+        if self._tracing.keeps_words:
+            summary.intent = event.intent
+            summary.slots = event.slots
 
-    def _delivery(self, event: object) -> DeliveryTimes | None:
-        if isinstance(event, ReplyAudio) and (turn := self._replies.get(event.reply)):
-            return turn.reply
-        if isinstance(event, Command | Rejected) and (turn := self._turns.get(event.utterance)):
-            return turn.outcome
+    def _note_report(self, delivery: DeliveryTimes, received_us: int | None, shown_us: int) -> None:
+        self._reported_stages.add(delivery.headset_stage)
+        now = self._now()
+        offset = self._client_offset(now)
+        received = None if received_us is None else received_us + offset
+        latest = now + MAX_PLAYBACK_LEAD_US if delivery.headset_stage is Stage.PLAYBACK_WAIT else now
+        delivery.report(received, shown_us + offset, latest)
+
+    def _delivery_of(self, event: object) -> DeliveryTimes | None:
+        if isinstance(event, ReplyAudio) and (traced := self._utterances_by_reply.get(event.reply)):
+            return traced.reply
+        if isinstance(event, Command | Rejected) and (traced := self._utterances.get(event.utterance)):
+            return traced.outcome
         return None
 
-    def _account(self, turn: TracedUtterance) -> UtteranceSummary:
-        summary = turn.account(self._now())
-        if summary.is_timed and not summary.awaited:
-            for delivery, name in ((turn.reply, "playing"), (turn.outcome, "applied")):
-                if delivery.sent is not None and delivery.shown is None and delivery.last_wait in self._reported:
-                    summary.awaited = name
-            if turn.has_reply and turn.reply.sent is None:
-                summary.awaited = "reply"
-        return summary
+    # Recording an utterance.
 
-    def _is_complete(self, turn: TracedUtterance, is_speaking: bool) -> bool:
-        if turn.summary.outcome != "command" or turn.summary.typed:
-            return turn.summary.outcome in ("ignored", turn.diversion) or turn.outcome.sent is not None
-        if turn.outcome.sent is None:
+    def _is_complete(self, traced: TracedUtterance, is_speaking: bool) -> bool:
+        """Whether all that the utterance waits for has come, or has timed out."""
+        summary = traced.summary
+        if summary.outcome != "command" or summary.typed:
+            return summary.outcome in ("ignored", traced.diversion) or traced.outcome.sent is not None
+        if traced.outcome.sent is None:
             return False
         now = self._now()
-        is_coming = turn.answered is None or turn.reply.tick or (turn.has_reply and is_speaking)
-        if turn.reply.sent is None and is_coming:
-            return now > turn.outcome.sent + REPLY_WAIT_US
-        unreported = [each.sent for each in (turn.outcome, turn.reply) if each.sent is not None and each.shown is None]
-        if self._clock is None:
+        reply_may_come = traced.answer_step is None or traced.reply.tick or (traced.has_reply and is_speaking)
+        if traced.reply.sent is None and reply_may_come:
+            return now > traced.outcome.sent + REPLY_TIMEOUT_US
+        if self._client_clock is None:  # a local session has no reports
             return True
-        wait = PATIENT_WAIT_US if self._reported or self._clock.fit else REPORT_WAIT_US
-        return all(now > sent + wait for sent in unreported)
+        is_report_expected = self._reported_stages or self._client_clock.fit
+        timeout_us = EXPECTED_REPORT_TIMEOUT_US if is_report_expected else REPORT_TIMEOUT_US
+        return all(
+            now > delivery.sent + timeout_us
+            for delivery in (traced.outcome, traced.reply)
+            if delivery.sent is not None and delivery.shown is None
+        )
 
-    def _report(self, delivery: DeliveryTimes, received_us: int | None, time_us: int) -> None:
-        self._reported.add(delivery.last_wait)
-        # Playback may be scheduled, and so reported before it begins.
-        ahead = REPORT_WAIT_US if delivery.last_wait is Stage.PLAYBACK_WAIT else 0
-        offset = self._clock.offset(self._now()) if self._clock else 0
-        delivery.report(None if received_us is None else received_us + offset, time_us + offset, self._now() + ahead)
+    def _record_utterance(self, number: int) -> None:
+        traced = self._utterances.pop(number)
+        self._utterances_by_reply = {
+            reply: other for reply, other in self._utterances_by_reply.items() if other is not traced
+        }
+        summary = self._summarise(traced)
+        for event in self._layout.utterance_events(traced, summary):
+            self._tracing.record(event)
+        if self.on_summary:
+            self.on_summary(summary)
 
-    def _ours(self, time_us: int) -> int:
+    def _summarise(self, traced: TracedUtterance) -> UtteranceSummary:
+        summary = traced.summarise(self._now())
+        if summary.is_timed and not summary.awaited:
+            summary.awaited = self._still_awaited(traced)
+        return summary
+
+    def _still_awaited(self, traced: TracedUtterance) -> str:
+        """The first thing that a command's answer lacks, in the words of `UtteranceSummary.awaited`."""
+        if traced.has_reply and traced.reply.sent is None:
+            return "reply"
+        if self._lacks_report(traced.outcome):
+            return "applied"
+        if self._lacks_report(traced.reply):
+            return "playing"
+        return ""
+
+    def _lacks_report(self, delivery: DeliveryTimes) -> bool:
+        return delivery.sent is not None and delivery.shown is None and delivery.headset_stage in self._reported_stages
+
+    def _record_instant(self, name: str, category: str, at: int, **fields: object) -> None:
+        self._tracing.record(instant_event(name, category, at, self._pid, HEADSET_TRACK, fields))
+
+    # The client's clock.
+
+    def _client_offset(self, now: int) -> int:
+        return self._client_clock.offset(now) if self._client_clock else 0
+
+    def _to_server_time(self, client_us: int) -> int:
         now = self._now()
-        return _recent(time_us + (self._clock.offset(now) if self._clock else 0), now)
+        return _clamp_to_recent(client_us + self._client_offset(now), now)
 
-    def _point(self, name: str, category: str, at: int, **fields: object) -> None:
-        self._tracing.record(trace.instant_event(name, category, at, self._pid, HEADSET_TRACK, fields))
+    def _client_grid(self, expected: FrameGrid) -> FrameGrid:
+        """The frames as the client last reported them, if it reports any."""
+        if not self._client_frame:
+            return expected
+        frame, time_us = self._client_frame
+        return FrameGrid(frame, self._to_server_time(time_us), expected.period)
 
 
-def _recent(time: int, latest: int) -> int:
-    return min(max(time, latest - OLDEST_US), latest)
+def _clamp_to_recent(time: int, latest: int) -> int:
+    return min(max(time, latest - MAX_CLIENT_TIME_AGE_US), latest)

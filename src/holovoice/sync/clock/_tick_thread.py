@@ -1,4 +1,4 @@
-"""Wake on a frame clock's ticks."""
+"""A thread that wakes on a frame clock's ticks."""
 
 import threading
 import time
@@ -9,32 +9,39 @@ from holovoice.sync.clock._frame_clock import FrameClock
 
 
 class TickThread:
-    """A thread in `time.sleep`, because asyncio's time-outs step by 15.6 ms on Windows."""
+    """Calls `on_tick` at each of a frame clock's ticks, with the time at which the tick was due.
+
+    It is a thread in `time.sleep`, because asyncio's time-outs step by 15.6 ms on Windows. It starts disabled.
+    """
 
     def __init__(self, clock: FrameClock, on_tick: Callable[[int], object]) -> None:
-        """`on_tick` gets the time at which the tick was due."""
-        self._clock, self._on_tick = clock, on_tick
+        self._clock = clock
+        self._on_tick = on_tick
         self._lock = threading.Lock()
         self._is_running = True
-        self._is_wanted = threading.Event()
+        self._enabled = threading.Event()
         threading.Thread(target=self._run, name="holovoice-tick", daemon=True).start()
 
-    def set_enabled(self, is_wanted: bool) -> None:
-        """Ticks that nobody needs are left out. Those that follow keep their places on the clock."""
-        if is_wanted != self._is_wanted.is_set():
-            (self._is_wanted.set if is_wanted else self._is_wanted.clear)()
+    def set_enabled(self, is_enabled: bool) -> None:
+        """Leave out ticks that nobody needs. Those that follow keep their places on the clock."""
+        if is_enabled == self._enabled.is_set():
+            return
+        if is_enabled:
+            self._enabled.set()
+        else:
+            self._enabled.clear()
 
     def stop(self) -> None:
         """No tick follows this call."""
         with self._lock:
             self._is_running = False
-        self._is_wanted.set()
+        self._enabled.set()
 
     def _run(self) -> None:
         raise_thread_priority()
         after_ns = time.perf_counter_ns()
         while True:
-            self._is_wanted.wait()
+            self._enabled.wait()
             due_ns = self._clock.next_tick_ns(max(after_ns, time.perf_counter_ns()))
             time.sleep(max(0, due_ns - time.perf_counter_ns()) / 1e9)
             with self._lock:

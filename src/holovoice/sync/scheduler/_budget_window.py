@@ -1,36 +1,57 @@
-"""When in a frame inference may run, and how much of it. Every time is given."""
+"""When in a frame inference may run, and for how long."""
 
 import math
+from typing import NamedTuple
+
+
+class _QueuedGrant(NamedTuple):
+    """The next frame's budget, which waits until the present window has closed."""
+
+    budget_ns: int
+    opens_ns: int
 
 
 class BudgetWindow:
+    """The part of the current frame in which slices may start, and the budget that is left in it.
+
+    It is open without limit until a budget is granted. It reads no clock: every time is given.
+    """
+
     def __init__(self) -> None:
-        self._allowance_ns: float = math.inf
+        self._remaining_ns: float = math.inf
         self._opens_ns = 0
         self.closes_ns: float = math.inf
-        self._next: tuple[int, int] | None = None  # its budget, and when it opens
+        self._queued: _QueuedGrant | None = None
 
-    def grant(self, budget_ns: int | None, opens_ns: int, now: int) -> None:
-        """An overrun is repaid; a surplus lapses."""
-        self._move_on(now)
-        if budget_ns is not None and now < self.closes_ns <= opens_ns:
-            self._next = budget_ns, opens_ns  # a tick comes before the end of the frame
+    def grant(self, budget_ns: int | None, opens_ns: int, now_ns: int) -> None:
+        """Allow this much work from `opens_ns`, or with None, any. An overrun is repaid from it; a surplus lapses."""
+        self._advance(now_ns)
+        if budget_ns is not None and now_ns < self.closes_ns <= opens_ns:
+            self._queued = _QueuedGrant(budget_ns, opens_ns)  # a tick comes before the end of the frame
         else:
-            self._open(budget_ns, max(opens_ns, now))
+            self._open(budget_ns, max(opens_ns, now_ns))
 
     def charge(self, cost_ns: float) -> None:
-        self._allowance_ns -= cost_ns
+        self._remaining_ns -= cost_ns
 
-    def opens_ns(self, now: int) -> int | None:
-        """Now or later, or None if only another grant can open it."""
-        self._move_on(now)
-        return max(now, self._opens_ns) if self._allowance_ns > 0 and now < self.closes_ns else None
+    def opens_ns(self, now_ns: int) -> int | None:
+        """When a slice may next start: now or later, or None if that takes another grant."""
+        self._advance(now_ns)
+        return None if self._is_spent(now_ns) else max(now_ns, self._opens_ns)
 
-    def _move_on(self, now: int) -> None:
-        if self._next and (now >= self.closes_ns or self._allowance_ns <= 0):
-            self._open(*self._next)
+    def _is_spent(self, now_ns: int) -> bool:
+        return now_ns >= self.closes_ns or self._remaining_ns <= 0
+
+    def _advance(self, now_ns: int) -> None:
+        if self._queued and self._is_spent(now_ns):
+            self._open(self._queued.budget_ns, self._queued.opens_ns)
 
     def _open(self, budget_ns: int | None, opens_ns: int) -> None:
-        self._allowance_ns = math.inf if budget_ns is None else min(self._allowance_ns, 0) + budget_ns
-        self._opens_ns, self._next = opens_ns, None
-        self.closes_ns = math.inf if budget_ns is None else opens_ns + budget_ns
+        self._queued = None
+        self._opens_ns = opens_ns
+        if budget_ns is None:
+            self._remaining_ns = math.inf
+            self.closes_ns = math.inf
+        else:
+            self._remaining_ns = min(self._remaining_ns, 0) + budget_ns
+            self.closes_ns = opens_ns + budget_ns

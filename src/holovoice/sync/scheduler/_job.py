@@ -1,4 +1,14 @@
-"""Split from another module."""
+"""What a job is: a generator that does a short slice of work between one `yield` and the next.
+
+After each slice a job yields one of:
+
+- None, to say only that others may run;
+- a `Stage`, which names the slices that follow in the trace;
+- a `Pause`;
+- anything else, which is a part of its output, such as a chunk of speech.
+
+It returns its result.
+"""
 
 import time
 from collections.abc import Generator, Iterator
@@ -9,6 +19,9 @@ from holovoice.trace._stages import Stage
 
 T = TypeVar("T")
 
+Job = Generator[Any, None, Any]
+SlicedJob = Generator[Stage | None, None, T]  # a job that has a result, and no parts or pauses
+
 
 @dataclass(frozen=True)
 class Pause:
@@ -17,15 +30,10 @@ class Pause:
     seconds: float
 
 
-# A job yields after each slice: None, a Pause, a part of its output, or the stage of the slices that follow.
-# It returns its result.
-Job = Generator[Any, None, Any]
-
-SlicedJob = Generator[Stage | None, None, T]  # a job that has only a result
-
-
 @dataclass(frozen=True)
 class JobOutput:
+    """What a job has produced: a part of its output, its result, or the error that ended it."""
+
     job: int
     value: Any = None
     is_final: bool = True
@@ -33,7 +41,7 @@ class JobOutput:
 
 
 class SliceTiming(NamedTuple):
-    """What ran, or was waited for. A wait for budget belongs to no job."""
+    """When a slice of a job ran, or a wait lasted, for the trace. A wait for the frame budget has job 0."""
 
     job: int
     stage: Stage
@@ -42,7 +50,7 @@ class SliceTiming(NamedTuple):
 
 
 def run_job(job: SlicedJob[T]) -> T:
-    """Run a job that has only a result, here and now."""
+    """Run a job to its end on this thread, without a scheduler, and return its result."""
     while True:
         try:
             next(job)
@@ -52,9 +60,9 @@ def run_job(job: SlicedJob[T]) -> T:
 
 
 def iter_parts(job: Iterator[T | Pause | Stage | None]) -> Iterator[T]:
-    """Run a job that has only parts, here and now."""
-    for step in job:
-        if isinstance(step, Pause):
-            time.sleep(step.seconds)
-        elif step is not None and not isinstance(step, Stage):
-            yield step
+    """Run a job on this thread, without a scheduler, and yield the parts of its output."""
+    for yielded in job:
+        if isinstance(yielded, Pause):
+            time.sleep(yielded.seconds)
+        elif yielded is not None and not isinstance(yielded, Stage):
+            yield yielded

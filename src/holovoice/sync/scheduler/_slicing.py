@@ -1,4 +1,7 @@
-"""Run a long, plain function as a job of short slices. It gets a thread, which only ever runs in its caller's place."""
+"""Runs a long, plain function as a job of short slices.
+
+The function gets a thread, which serves as a coroutine: it runs only while the job's caller waits for it.
+"""
 
 import threading
 import time
@@ -13,29 +16,34 @@ T = TypeVar("T")
 SLICE_S = 0.003
 
 
-class _Abandoned(BaseException):
-    pass
+class _JobCancelled(BaseException):
+    """Unwinds a sliced function whose job was closed. It is no `Exception`, so that the function cannot swallow it."""
 
 
-class _Runner(threading.Thread):
+class _SlicedThread(threading.Thread):
+    """The thread of a sliced function, with the semaphores by which it takes turns with the job's caller."""
+
     def __init__(self, work: Callable[[], None]) -> None:
         super().__init__(target=work, name="holovoice-sliced", daemon=True)
-        self.may_run, self.has_paused = threading.Semaphore(0), threading.Semaphore(0)
-        self.pause_at_s, self.is_abandoned = time.perf_counter() + SLICE_S, False
+        self.may_run = threading.Semaphore(0)
+        self.has_paused = threading.Semaphore(0)
+        self.pause_at_s = time.perf_counter() + SLICE_S
+        self.is_cancelled = False
 
 
 def may_pause() -> None:
     """Mark a place where a slice can end. Outside `in_slices`, it does nothing."""
-    runner = threading.current_thread()
-    if isinstance(runner, _Runner) and time.perf_counter() > runner.pause_at_s:
-        runner.has_paused.release()
-        runner.may_run.acquire()
-        if runner.is_abandoned:
-            raise _Abandoned
-        runner.pause_at_s = time.perf_counter() + SLICE_S
+    thread = threading.current_thread()
+    if isinstance(thread, _SlicedThread) and time.perf_counter() > thread.pause_at_s:
+        thread.has_paused.release()
+        thread.may_run.acquire()
+        if thread.is_cancelled:
+            raise _JobCancelled
+        thread.pause_at_s = time.perf_counter() + SLICE_S
 
 
 def in_slices(work: Callable[[], T]) -> SlicedJob[T]:
+    """Make a job of `work`. Each slice ends at its first call of `may_pause` after `SLICE_S`."""
     result: Future[T] = Future()
 
     def run() -> None:
@@ -43,15 +51,15 @@ def in_slices(work: Callable[[], T]) -> SlicedJob[T]:
             result.set_result(work())
         except BaseException as error:
             result.set_exception(error)
-        runner.has_paused.release()
+        thread.has_paused.release()
 
-    runner = _Runner(run)
-    runner.start()
+    thread = _SlicedThread(run)
+    thread.start()
     try:
-        while runner.has_paused.acquire() and not result.done():
+        while thread.has_paused.acquire() and not result.done():
             yield None
-            runner.may_run.release()
+            thread.may_run.release()
     finally:
-        runner.is_abandoned = True
-        runner.may_run.release()
+        thread.is_cancelled = True
+        thread.may_run.release()
     return result.result()

@@ -1,4 +1,4 @@
-"""The worker process's side: take orders from standard input, run slices, send back what they make."""
+"""The worker process's main loop: it reads messages from standard input, runs slices, and sends back their outputs."""
 
 import os
 import pickle
@@ -9,111 +9,167 @@ import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, BinaryIO, Protocol
+from typing import Any, Protocol
 
 from holovoice._errors import HoloVoiceError
 from holovoice.sync._os_priority import IdlePriorityRunner
 from holovoice.sync.scheduler._edf import EdfScheduler
 from holovoice.sync.scheduler._job import Job, JobOutput, SliceTiming
-from holovoice.sync.worker._memory import IDLE_S, MemoryTrimmer
-from holovoice.sync.worker._messages import LENGTH, READY, CancelJob, GrantBudget, SubmitJob, WorkerMessage, pack
+from holovoice.sync.worker._memory import TRIM_AFTER_IDLE_S, MemoryTrimmer
+from holovoice.sync.worker._messages import (
+    CAPABILITIES_JOB,
+    LENGTH_PREFIX,
+    CancelJob,
+    GrantBudget,
+    SubmitJob,
+    WorkerMessage,
+    pack,
+)
 
-ALIVE_EVERY_S = 1.0  # while it has jobs, so that a wait is not taken for a hang
+HEARTBEAT_S = 1.0  # while it has jobs, so that a wait is not taken for a hang
 
 
 class JobFactory(Protocol):
-    def capabilities(self) -> object: ...
+    """What a worker holds its models in: it makes a job for each request."""
+
+    def capabilities(self) -> object:
+        """What the worker can do. The parent is told at the start, and whenever this changes."""
 
     def start(self, request: Any) -> Job: ...
 
 
-def run_worker(open_workshop: Callable[[Any], JobFactory]) -> None:
-    # The pipes move to new descriptors, so that nothing that a library prints can corrupt them.
-    orders, outputs = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-
-    def send(output: JobOutput | None, slices: Sequence[SliceTiming] = ()) -> None:
-        if output and output.error:
-            output = replace(output, error=_plain(output.error))
-        outputs.write(pack((output, slices)))
-        outputs.flush()
-
+def run_worker(open_factory: Callable[[Any], JobFactory]) -> None:
+    """Serve the parent until it closes the pipe, and then end the process. `open_factory` gets its first message."""
+    parent = _ParentPipes()
     with suppress(BrokenPipeError, EOFError):
-        setup = _receive(orders)
+        setup = parent.receive()
         try:
-            workshop = open_workshop(setup)
-            ready = JobOutput(READY, workshop.capabilities())
+            factory = open_factory(setup)
+            ready = JobOutput(CAPABILITIES_JOB, factory.capabilities())
         except Exception as error:
-            ready = JobOutput(READY, error=error)
-        send(ready)
+            ready = JobOutput(CAPABILITIES_JOB, error=error)
+        parent.send(ready)
         if not ready.error:
-            _run(workshop, orders, send)
+            _WorkerLoop(factory, parent).run()
     os._exit(0)  # the reader may be blocked on a pipe that shutdown would wait for
 
 
-def _run(
-    workshop: JobFactory, orders: BinaryIO, send: Callable[[JobOutput | None, Sequence[SliceTiming]], None]
-) -> None:
-    inbox: queue.SimpleQueue[WorkerMessage | None] = queue.SimpleQueue()
+class _ParentPipes:
+    """The worker's ends of the two pipes to its parent."""
 
-    def read() -> None:
+    def __init__(self) -> None:
+        # The pipes move to new descriptors, so that nothing that a library prints can corrupt them.
+        self._incoming = os.fdopen(os.dup(0), "rb")
+        self._outgoing = os.fdopen(os.dup(1), "wb")
+        os.dup2(2, 1)
+
+    def receive(self) -> Any:
+        (length,) = LENGTH_PREFIX.unpack(self._read_exactly(LENGTH_PREFIX.size))
+        return pickle.loads(self._read_exactly(length))
+
+    def send(self, output: JobOutput | None, timings: Sequence[SliceTiming] = ()) -> None:
+        if output and output.error:
+            output = replace(output, error=_picklable(output.error))
+        self._outgoing.write(pack((output, timings)))
+        self._outgoing.flush()
+
+    def _read_exactly(self, size: int) -> bytes:
+        data = self._incoming.read(size)
+        if len(data) != size:
+            raise EOFError
+        return data
+
+
+class _WorkerLoop:
+    """Handles the parent's messages, and runs a slice whenever none is waiting."""
+
+    def __init__(self, factory: JobFactory, parent: _ParentPipes) -> None:
+        self._factory = factory
+        self._parent = parent
+        self._inbox: queue.SimpleQueue[WorkerMessage | None] = queue.SimpleQueue()  # None: the parent has gone
+        threading.Thread(target=self._read_messages, daemon=True).start()
+        self._capabilities = factory.capabilities()
+        self._trimmer = MemoryTrimmer()
+        self._trim_at_s: float | None = 0  # None where nothing has run since the last trim
+        self._heartbeat_s = time.perf_counter()
+        self._idle_runner = IdlePriorityRunner()
+        self._has_budget = False
+        self._unsent_timings: list[SliceTiming] = []
+        self._scheduler = EdfScheduler(time.perf_counter_ns, self._unsent_timings.append, self._idle_runner)
+
+    def run(self) -> None:
+        try:
+            while True:
+                wait_s = self._scheduler.idle_seconds()
+                if wait_s is None:
+                    wait_s = self._trim_when_due()
+                else:
+                    self._trim_at_s = time.perf_counter() + TRIM_AFTER_IDLE_S
+                if len(self._scheduler):
+                    self._send_heartbeat_when_due()
+                    if wait_s is None:
+                        wait_s = HEARTBEAT_S
+                try:
+                    message = self._inbox.get(timeout=wait_s)
+                except queue.Empty:
+                    self._run_slice()
+                    continue
+                if message is None:
+                    return
+                self._handle(message)
+        finally:
+            self._scheduler.close()
+
+    def _read_messages(self) -> None:
         with suppress(EOFError, OSError):
             while True:
-                inbox.put(_receive(orders))
-        inbox.put(None)
+                self._inbox.put(self._parent.receive())
+        self._inbox.put(None)
 
-    threading.Thread(target=read, daemon=True).start()
-    slices: list[SliceTiming] = []
-    known = workshop.capabilities()
-    tidy_at_s: float | None = 0
-    tidier, told_s = MemoryTrimmer(), time.perf_counter()
-    background, has_budget = IdlePriorityRunner(), False
-    scheduler = EdfScheduler(time.perf_counter_ns, slices.append, background)
-    try:
-        while True:
-            if (idle_s := scheduler.idle_seconds()) is not None:
-                tidy_at_s = time.perf_counter() + IDLE_S
-            elif tidy_at_s is not None and (idle_s := tidy_at_s - time.perf_counter()) <= 0:
-                tidier.when_idle()
-                idle_s = tidy_at_s = None
-            if len(scheduler) and time.perf_counter() > told_s + ALIVE_EVERY_S:
-                send(None, ())
-                told_s = time.perf_counter()
-            try:
-                order = inbox.get(timeout=ALIVE_EVERY_S if idle_s is None and len(scheduler) else idle_s)
-            except queue.Empty:
-                if (output := scheduler.run_slice()) or slices:
-                    send(output, slices)
-                    slices.clear()
-                if output and known != (known := workshop.capabilities()):
-                    send(JobOutput(READY, known), ())
-                if output and output.is_final:
-                    tidier.between_jobs()
-                continue
-            match order:
-                case SubmitJob():
-                    scheduler.add(order.job, workshop.start(order.request), order.deadline_policy)
-                case CancelJob():
-                    scheduler.cancel(order.job)
-                case GrantBudget():
-                    scheduler.grant(order.budget_ns, order.opens_ns)
-                    has_budget = order.budget_ns is not None
-                case None:
-                    return
-            background.give_way(has_budget)
-    finally:
-        scheduler.close()
+    def _trim_when_due(self) -> float | None:
+        """Trim the memory of a worker that has been idle for long enough. Return the seconds until then, if any."""
+        if self._trim_at_s is None:
+            return None
+        wait_s = self._trim_at_s - time.perf_counter()
+        if wait_s > 0:
+            return wait_s
+        self._trimmer.when_idle()
+        self._trim_at_s = None
+        return None
 
+    def _send_heartbeat_when_due(self) -> None:
+        if time.perf_counter() > self._heartbeat_s + HEARTBEAT_S:
+            self._parent.send(None)
+            self._heartbeat_s = time.perf_counter()
 
-def _receive(pipe: BinaryIO) -> Any:
-    if len(header := pipe.read(LENGTH.size)) == LENGTH.size:
-        (length,) = LENGTH.unpack(header)
-        if len(body := pipe.read(length)) == length:
-            return pickle.loads(body)
-    raise EOFError
+    def _run_slice(self) -> None:
+        output = self._scheduler.run_slice()
+        if output or self._unsent_timings:
+            self._parent.send(output, self._unsent_timings)
+            self._unsent_timings.clear()
+        if not output:
+            return
+        capabilities = self._factory.capabilities()
+        if capabilities != self._capabilities:
+            self._capabilities = capabilities
+            self._parent.send(JobOutput(CAPABILITIES_JOB, capabilities))
+        if output.is_final:
+            self._trimmer.between_jobs()
+
+    def _handle(self, message: WorkerMessage) -> None:
+        match message:
+            case SubmitJob():
+                self._scheduler.add(message.job, self._factory.start(message.request), message.deadline_policy)
+            case CancelJob():
+                self._scheduler.cancel(message.job)
+            case GrantBudget():
+                self._scheduler.grant(message.budget_ns, message.opens_ns)
+                self._has_budget = message.budget_ns is not None
+        self._idle_runner.lower_autogroup(self._has_budget)
 
 
-def _plain(error: Exception) -> HoloVoiceError:
+def _picklable(error: Exception) -> HoloVoiceError:
+    """The error as one that can cross the pipe. An unexpected one has its traceback printed here."""
     if isinstance(error, HoloVoiceError):
         return HoloVoiceError(str(error))
     traceback.print_exception(error)

@@ -1,4 +1,4 @@
-"""Give the worker's memory back at moments when that holds no answer up."""
+"""Gives the worker's memory back at moments when that holds no answer up."""
 
 import ctypes
 import gc
@@ -6,30 +6,43 @@ import platform
 import sys
 import time
 
-IDLE_S, TRIM_EVERY_S = 0.5, 5  # with nothing to do; and between jobs, where there always is something
-# A full collection takes as long as what clients have compiled is large, so it waits for garbage worth the pause.
-GROWTH_WHEN_IDLE, GROWTH_WHEN_BUSY = 2, 4
-FEWEST_BLOCKS = 1_000_000  # to measure growth from: about 60 MB
+TRIM_AFTER_IDLE_S = 0.5
+TRIM_WHEN_BUSY_EVERY_S = 5  # between jobs, for a worker that is never idle
+
+# A full collection takes as long as what clients have compiled is large, so it waits for garbage worth the pause:
+# until the heap has grown by this factor.
+GROWTH_WHEN_IDLE = 2
+GROWTH_WHEN_BUSY = 4
+MIN_BASELINE_BLOCKS = 1_000_000  # to measure growth from: about 60 MB
+
+_NEVER = 2**30  # as a threshold of the garbage collector
 
 
 class MemoryTrimmer:
+    """Runs the worker's full garbage collections, and returns freed memory to the system, only between jobs.
+
+    Creating one turns off Python's automatic full collections in this process.
+    """
+
     def __init__(self) -> None:
         gc.freeze()
-        gc.set_threshold(*gc.get_threshold()[:2], 2**30)
-        self._blocks, self._trimmed_s = sys.getallocatedblocks(), time.perf_counter()
+        young, middle, _ = gc.get_threshold()
+        gc.set_threshold(young, middle, _NEVER)
+        self._baseline_blocks = sys.getallocatedblocks()
+        self._trimmed_s = time.perf_counter()
 
     def when_idle(self) -> None:
-        self._tidy(GROWTH_WHEN_IDLE)
+        self._trim(GROWTH_WHEN_IDLE)
 
     def between_jobs(self) -> None:
-        if time.perf_counter() > self._trimmed_s + TRIM_EVERY_S:
-            self._tidy(GROWTH_WHEN_BUSY)
+        if time.perf_counter() > self._trimmed_s + TRIM_WHEN_BUSY_EVERY_S:
+            self._trim(GROWTH_WHEN_BUSY)
 
-    def _tidy(self, growth: float) -> None:
-        if sys.getallocatedblocks() > growth * max(self._blocks, FEWEST_BLOCKS):
+    def _trim(self, growth: float) -> None:
+        if sys.getallocatedblocks() > growth * max(self._baseline_blocks, MIN_BASELINE_BLOCKS):
             gc.collect()
-            self._blocks = sys.getallocatedblocks()
-        self._blocks = min(self._blocks, sys.getallocatedblocks())
+            self._baseline_blocks = sys.getallocatedblocks()
+        self._baseline_blocks = min(self._baseline_blocks, sys.getallocatedblocks())
         if platform.libc_ver()[0] == "glibc":  # which would keep 100 MB and more
             ctypes.CDLL(None).malloc_trim(0)
         self._trimmed_s = time.perf_counter()

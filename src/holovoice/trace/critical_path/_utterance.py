@@ -1,4 +1,4 @@
-"""One utterance's facts as they come in, and the account that is drawn from them."""
+"""The times of one utterance as they come in, and the summary that is worked out from them."""
 
 import math
 from collections import deque
@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from holovoice.trace._format import StoredSpan, UtteranceSummary
 from holovoice.trace._stages import INFERENCE_STAGES, Stage
-from holovoice.trace.critical_path._spans import StageSpan, tidy
+from holovoice.trace.critical_path._spans import StageSpan, clip_and_merge, merge_runs, time_by_stage
 from holovoice.trace.critical_path._timeline import Timeline, TracedJob, TracedStep, Trigger
 
-KEPT_JOBS = 32
+MAX_JOBS_PER_UTTERANCE = 32
 
 
 class FrameGrid(NamedTuple):
+    """When a headset's frames begin: one frame's number and time, and the period, in microseconds."""
+
     frame: int
     at: int
     period: float
@@ -22,161 +24,189 @@ class FrameGrid(NamedTuple):
 
 @dataclass
 class DeliveryTimes:
-    """The way to the headset of a command, or of a reply's first audio."""
+    """When a command, a rejection or a reply's first audio was sent, received, and applied or played."""
 
-    last_wait: Stage
-    tick: TracedStep | None = None
+    headset_stage: Stage  # its wait on the headset, from `received` to `shown`
+    tick: TracedStep | None = None  # that released it
     sent: int | None = None
     path: list[StageSpan] | None = None  # up to `sent`
-    release: list[StageSpan] = field(default_factory=list)  # the end of that path, from being ready
+    release_path: list[StageSpan] = field(default_factory=list)  # the end of that path, from being ready
     received: int | None = None
-    shown: int | None = None
-
-    def report(self, received: int | None, shown: int, now: int) -> None:
-        """The clock's error, or a client's mistake, must not put these before the sending or in the future."""
-        if self.sent is not None and self.shown is None:
-            self.shown = min(max(shown, self.sent), now)
-            self.received = None if received is None else min(max(received, self.sent), self.shown)
-
-    def on_headset(self) -> list[StageSpan]:
-        if self.sent is None or self.shown is None:
-            return []
-        received = self.sent if self.received is None else self.received
-        return [StageSpan(Stage.NETWORK_DOWN, self.sent, received), StageSpan(self.last_wait, received, self.shown)]
+    shown: int | None = None  # applied, or begun to play
 
     @property
     def end(self) -> int | None:
         return self.sent if self.shown is None else self.shown
 
+    def report(self, received: int | None, shown: int, latest: int) -> None:
+        """Take the client's times. A clock's error, or a client's mistake, must not put them before `sent` or late."""
+        if self.sent is not None and self.shown is None:
+            self.shown = min(max(shown, self.sent), latest)
+            self.received = None if received is None else min(max(received, self.sent), self.shown)
+
+    def trace_release(self, timeline: Timeline, until_ready: list[StageSpan]) -> None:
+        """Set the path: this much until it was ready, then the tick that released it, and the wait for the socket."""
+        assert self.tick and self.sent is not None
+        sending = timeline.explain_wait(StageSpan(Stage.SEND, self.tick.ended, self.sent))
+        self.release_path = timeline.tick_path(until_ready[-1].end, self.tick) + sending
+        self.path = until_ready + self.release_path
+
+    def headset_path(self) -> list[StageSpan]:
+        """The time after `sent`, if the client has reported it."""
+        if self.sent is None or self.shown is None:
+            return []
+        received = self.sent if self.received is None else self.received
+        return [StageSpan(Stage.NETWORK_DOWN, self.sent, received), StageSpan(self.headset_stage, received, self.shown)]
+
 
 @dataclass
 class TracedUtterance:
+    """Collects the times of one utterance, from its speech to its answer, and works out its critical path."""
+
     summary: UtteranceSummary  # filled in as the facts come
     speech_start: int
-    jobs: deque[TracedJob] = field(default_factory=lambda: deque(maxlen=KEPT_JOBS))
-    decided: Trigger | None = None
+    jobs: deque[TracedJob] = field(default_factory=lambda: deque(maxlen=MAX_JOBS_PER_UTTERANCE))
+    decision: Trigger | None = None
     deciding_job: TracedJob | None = None
     held_until: int = 0  # the capture of the sample that decided it
     grid: FrameGrid | None = None
-    answered: TracedStep | None = None
+    answer_step: TracedStep | None = None  # in which it became known whether there is a reply
     has_reply: bool = False
-    reply_began: TracedStep | None = None  # only where it had to wait for another
-    voice: TracedJob | None = None
-    diversion: str = ""  # what it led to instead of a command
+    reply_start_step: TracedStep | None = None  # only where the reply had to wait for another
+    synthesis_job: TracedJob | None = None  # that made the reply's first audio
+    diversion: str = ""  # what it led to instead of a command or a rejection
     outcome: DeliveryTimes = field(default_factory=lambda: DeliveryTimes(Stage.FRAME_WAIT))
     reply: DeliveryTimes = field(default_factory=lambda: DeliveryTimes(Stage.PLAYBACK_WAIT))
-    _to_decision: list[StageSpan] = field(default_factory=list)
-    _lives: dict[int, list[StageSpan]] = field(default_factory=dict)
+    _decision_path: list[StageSpan] = field(default_factory=list)
+    _job_paths: dict[int, list[StageSpan]] = field(default_factory=dict)  # of the jobs whose results were used
 
     def add_job(self, job: TracedJob) -> None:
-        if len(self.jobs) == KEPT_JOBS:
-            self.summary.discarded_ms += _inference_ms(self.jobs[0].slices)
+        if len(self.jobs) == MAX_JOBS_PER_UTTERANCE:  # the oldest is about to be forgotten
+            self.summary.discarded_ms += _inference_ms(self.jobs[0])
         self.jobs.append(job)
 
     def trace_back(self, timeline: Timeline) -> None:
         """Find the path of whatever has been sent, while the timeline still remembers."""
-        if not self.decided or self.summary.typed:  # they can come too fast to explain, and are not timed
+        if not self.decision or self.summary.typed:  # typed ones can come too fast to explain, and are not timed
             return
         if self.outcome.sent is not None and self.outcome.path is None:
-            self._to_decision = timeline.path_to(self.decided, self.summary.speech_end_us)
-            self._send(timeline, self.outcome, self._to_decision)
-            self._note_life(timeline, self.deciding_job)
+            self._decision_path = timeline.path_to(self.decision, self.summary.speech_end_us)
+            self.outcome.trace_release(timeline, self._decision_path)
+            self._keep_job_path(timeline, self.deciding_job)
         if self.reply.sent is not None and self.reply.path is None:
-            self._send(timeline, self.reply, self._to_first_audio(timeline, self.decided.step))
-            self._note_life(timeline, self.voice)
+            self.reply.trace_release(timeline, self._path_to_first_audio(timeline, self.decision.step))
+            self._keep_job_path(timeline, self.synthesis_job)
 
-    def account(self, now: int) -> UtteranceSummary:
-        summary, zero = copy(self.summary), self.summary.speech_end_us
-        summary.speech_ms = (zero - self.speech_start) / 1000
-        summary.command_ms, summary.applied_ms = self._ms(self.outcome.sent), self._ms(self.outcome.shown)
-        summary.reply_ms, summary.playback_ms = self._ms(self.reply.sent), self._ms(self.reply.shown)
-        beside: list[StageSpan] = []
-        path, hidden = [], [StageSpan(Stage.HOLD, zero, self.held_until)]
-        if sent := [each for each in (self.reply, self.outcome) if each.path is not None]:
-            last = max(sent, key=lambda each: each.end or 0)
-            path, end = tidy([*(last.path or ()), *last.on_headset()], zero), last.end or 0
-            if summary.outcome == "command" and not self.answered and last.sent is not None:
-                path, end = tidy([*(last.path or ()), StageSpan(Stage.HANDLER, last.sent, now)], zero), now
+    def summarise(self, now: int) -> UtteranceSummary:
+        """A copy of the summary, with the latencies and paths as far as they are known."""
+        summary = copy(self.summary)
+        speech_end = summary.speech_end_us
+        summary.speech_ms = (speech_end - self.speech_start) / 1000
+        summary.command_ms = self._ms_after_speech(self.outcome.sent)
+        summary.applied_ms = self._ms_after_speech(self.outcome.shown)
+        summary.reply_ms = self._ms_after_speech(self.reply.sent)
+        summary.playback_ms = self._ms_after_speech(self.reply.shown)
+
+        path: list[StageSpan] = []
+        other_delivery: list[StageSpan] = []
+        if last := self._last_delivery():
+            if summary.outcome == "command" and not self.answer_step and last.sent is not None:
                 summary.awaited = "handler"
-            for other in (each for each in sent if each is not last):
-                beside += tidy([*(other.release if other.tick is not last.tick else ()), *other.on_headset()], zero)
-            summary.total_ms = self._ms(end)
-            summary.unexplained_ms = (end - zero - sum(span.end - span.start for span in path)) / 1000
-        hidden += beside + [span for life in self._lives.values() for span in life]
-        on_path = {span.job for span in path}
-        for job in self.jobs:
-            if job.number not in on_path:
-                beside += tidy(self._lives.get(job.number) or _stretches(job.slices), self.speech_start)
-            if self._is_discarded(job.number):
-                summary.discarded_ms += _inference_ms(job.slices)
-        summary.discarded_ms = round(summary.discarded_ms, 3)
-        summary.path, summary.beside = self._segments(path), self._segments(beside)
-        own, critical = _by_stage(hidden), _by_stage(path)
-        summary.spent_ms = {stage: max(own.get(stage, 0), critical.get(stage, 0)) / 1000 for stage in own | critical}
+                after_sending = [StageSpan(Stage.HANDLER, last.sent, now)]
+                end = now
+            else:
+                after_sending = last.headset_path()
+                end = last.end or 0
+            path = clip_and_merge([*(last.path or ()), *after_sending], speech_end)
+            other_delivery = self._other_delivery_path(last)
+            summary.total_ms = self._ms_after_speech(end)
+            summary.unexplained_ms = (end - speech_end - sum(span.duration for span in path)) / 1000
+
+        summary.path = self._stored(path)
+        summary.beside = self._stored(other_delivery + self._jobs_beside(path))
+        summary.spent_ms = self._spent_ms(path, other_delivery)
+        summary.discarded_ms = self._discarded_ms()
         if grid := self.grid:
-            ahead = math.ceil((zero - grid.at) / grid.period)
-            summary.frame_ms, summary.first_frame = round(grid.period / 1000, 4), grid.frame + ahead
-            summary.first_frame_ms = round(grid.at + ahead * grid.period - zero) / 1000
+            frames_ahead = math.ceil((speech_end - grid.at) / grid.period)
+            summary.frame_ms = round(grid.period / 1000, 4)
+            summary.first_frame = grid.frame + frames_ahead
+            summary.first_frame_ms = round(grid.at + frames_ahead * grid.period - speech_end) / 1000
         return summary
 
-    def _to_first_audio(self, timeline: Timeline, commit: TracedStep) -> list[StageSpan]:
-        spans, last = list(self._to_decision), commit
-        if self.answered and self.answered is not commit and self.outcome.tick:
-            spans += timeline.through_tick(commit.ended, self.outcome.tick)
-            spans += [StageSpan(Stage.HANDLER, self.outcome.tick.ended, self.answered.began), *self.answered.work()]
-            last = self.answered
-        if self.reply_began:
-            spans.append(StageSpan(Stage.EARLIER_REPLY, last.ended, self.reply_began.began))
-            last = self.reply_began
-            spans += last.work()
-        voice = self.voice
-        if not voice or voice.delivered is None or voice.delivered < last.ended:
+    def _path_to_first_audio(self, timeline: Timeline, commit: TracedStep) -> list[StageSpan]:
+        spans = list(self._decision_path)
+        last_step = commit
+        if self.answer_step and self.answer_step is not commit and self.outcome.tick:  # a handler gave the reply
+            spans += timeline.tick_path(commit.ended, self.outcome.tick)
+            spans.append(StageSpan(Stage.HANDLER, self.outcome.tick.ended, self.answer_step.began))
+            spans += self.answer_step.work()
+            last_step = self.answer_step
+        if self.reply_start_step:
+            spans.append(StageSpan(Stage.EARLIER_REPLY, last_step.ended, self.reply_start_step.began))
+            spans += self.reply_start_step.work()
+            last_step = self.reply_start_step
+        job = self.synthesis_job
+        if not job or job.delivered is None or job.delivered < last_step.ended:  # the audio was there already
             return spans
-        if voice.asked.step.ended < last.ended:  # it was begun on speculation, and the commit overtook it
-            spans = timeline.path_to(voice.asked, self.summary.speech_end_us)
-        return spans + timeline.life_of(voice, voice.delivered)
+        if job.submitted.step.ended < last_step.ended:  # it was begun on speculation, and the commit overtook it
+            spans = timeline.path_to(job.submitted, self.summary.speech_end_us)
+        return spans + timeline.job_path(job, job.delivered)
 
-    def _send(self, timeline: Timeline, delivery: DeliveryTimes, ready: list[StageSpan]) -> None:
-        assert delivery.tick and delivery.sent is not None
-        tick = delivery.tick
-        sending = timeline.held_up(StageSpan(Stage.SEND, tick.ended, delivery.sent))
-        delivery.release = timeline.through_tick(ready[-1].end, tick) + sending
-        delivery.path = ready + delivery.release
-
-    def _note_life(self, timeline: Timeline, job: TracedJob | None) -> None:
+    def _keep_job_path(self, timeline: Timeline, job: TracedJob | None) -> None:
         if job and job.delivered is not None and job in self.jobs:
-            self._lives[job.number] = timeline.life_of(job, job.delivered)
+            self._job_paths[job.number] = timeline.job_path(job, job.delivered)
 
-    def _is_discarded(self, job: int) -> bool:
-        used = [each.number for each in (self.deciding_job, self.voice) if each]
-        return job not in used and any(job == each.number for each in self.jobs)
+    def _last_delivery(self) -> DeliveryTimes | None:
+        """Whichever of the outcome and the reply ended later, and so ends the critical path."""
+        traced = [delivery for delivery in (self.reply, self.outcome) if delivery.path is not None]
+        return max(traced, key=lambda delivery: delivery.end or 0, default=None)
 
-    def _ms(self, time: int | None) -> float | None:
+    def _other_delivery_path(self, last: DeliveryTimes) -> list[StageSpan]:
+        """The part of the earlier delivery that it does not share with the last."""
+        other = self.outcome if last is self.reply else self.reply
+        if other.path is None:
+            return []
+        release = [] if other.tick is last.tick else other.release_path
+        return clip_and_merge([*release, *other.headset_path()], self.summary.speech_end_us)
+
+    def _jobs_beside(self, path: list[StageSpan]) -> list[StageSpan]:
+        jobs_on_path = {span.job for span in path}
+        spans: list[StageSpan] = []
+        for job in self.jobs:
+            if job.number not in jobs_on_path:
+                spans += clip_and_merge(self._job_paths.get(job.number) or merge_runs(job.slices), self.speech_start)
+        return spans
+
+    def _spent_ms(self, path: list[StageSpan], other_delivery: list[StageSpan]) -> dict[str, float]:
+        """Each stage's whole time, of which the critical path may show only a part."""
+        overlapping = [StageSpan(Stage.HOLD, self.summary.speech_end_us, self.held_until), *other_delivery]
+        for job_path in self._job_paths.values():
+            overlapping += job_path
+        whole = time_by_stage(overlapping)
+        critical = time_by_stage(path)
+        return {stage: max(whole.get(stage, 0), critical.get(stage, 0)) / 1000 for stage in whole | critical}
+
+    def _discarded_ms(self) -> float:
+        total_ms = self.summary.discarded_ms
+        for job in self.jobs:
+            if self._is_discarded(job.number):
+                total_ms += _inference_ms(job)
+        return round(total_ms, 3)
+
+    def _is_discarded(self, number: int) -> bool:
+        used = [job.number for job in (self.deciding_job, self.synthesis_job) if job]
+        return number not in used and any(number == job.number for job in self.jobs)
+
+    def _ms_after_speech(self, time: int | None) -> float | None:
         return None if time is None else (time - self.summary.speech_end_us) / 1000
 
-    def _segments(self, spans: list[StageSpan]) -> list[StoredSpan]:
-        zero = self.summary.speech_end_us
+    def _stored(self, spans: list[StageSpan]) -> list[StoredSpan]:
+        speech_end = self.summary.speech_end_us
         return [
-            StoredSpan(stage.value, (start - zero) / 1000, (end - zero) / 1000, self._is_discarded(job))
+            StoredSpan(stage.value, (start - speech_end) / 1000, (end - speech_end) / 1000, self._is_discarded(job))
             for stage, start, end, job in spans
         ]
 
 
-def _inference_ms(slices: list[StageSpan]) -> float:
-    return sum(each.end - each.start for each in slices if each.stage in INFERENCE_STAGES) / 1000
-
-
-def _by_stage(spans: list[StageSpan]) -> dict[str, int]:
-    times: dict[str, int] = {}
-    for stage, start, end, _ in spans:
-        if end > start:
-            times[stage.value] = times.get(stage.value, 0) + end - start
-    return times
-
-
-def _stretches(slices: list[StageSpan]) -> list[StageSpan]:
-    """One span for each run of a stage's slices."""
-    runs: list[StageSpan] = []
-    for each in slices:
-        runs.append(runs.pop()._replace(end=each.end) if runs and runs[-1].stage is each.stage else each)
-    return runs
+def _inference_ms(job: TracedJob) -> float:
+    return sum(ran.duration for ran in job.slices if ran.stage in INFERENCE_STAGES) / 1000

@@ -1,4 +1,4 @@
-"""Write events to ETW through TraceLogging. The library loads on Windows only."""
+"""Writes trace events to Event Tracing for Windows (ETW). Its library loads on Windows only."""
 
 import logging
 import sys
@@ -8,10 +8,14 @@ from uuid import UUID
 import msgspec
 
 from holovoice.trace._clock import now_us
-from holovoice.trace._events import PROVIDER, TraceEvent
+from holovoice.trace._events import TraceEvent
 
-_INFO, _START, _STOP = 0, 1, 2
-_LONGEST_TEXT = 1000  # an event holds 64 KB at most
+PROVIDER_NAME = "HoloVoice"
+
+_OPCODE_INFO = 0
+_OPCODE_START = 1
+_OPCODE_STOP = 2
+_MAX_TEXT_LENGTH = 1000  # an event holds 64 KB at most
 
 log = logging.getLogger(__name__)
 
@@ -21,35 +25,40 @@ def open_etw() -> "EtwWriter | None":
 
 
 class EtwWriter:
+    """Writes trace events to ETW as a TraceLogging provider. A span becomes a start event and a stop event."""
+
     def __init__(self) -> None:
         import traceloggingdynamic
 
-        self.provider = traceloggingdynamic.Provider(PROVIDER.encode())
+        self.provider = traceloggingdynamic.Provider(PROVIDER_NAME.encode())
         self._builder = traceloggingdynamic.EventBuilder()
         self.lost = 0
         self.refresh()
 
     def refresh(self) -> None:
-        self.is_wanted: bool = self.provider.is_enabled()
+        """Ask again whether any ETW session is listening."""
+        self.is_enabled: bool = self.provider.is_enabled()
 
     def write(self, event: TraceEvent) -> None:
-        if event.ph == "M" or not self.provider.is_enabled(event.level, event.keyword):
+        if event.is_track_name or not self.provider.is_enabled(event.level, event.keyword):
             return
         fields = event.args or {}
-        fields = fields if isinstance(fields, dict) else msgspec.structs.asdict(fields)
+        if not isinstance(fields, dict):
+            fields = msgspec.structs.asdict(fields)
         if event.dur is None:
-            self._write(event, _INFO, event.ts, fields)
+            self._write(event, _OPCODE_INFO, event.ts, fields)
         else:
-            self._write(event, _START, event.ts, fields)
-            self._write(event, _STOP, event.ts + event.dur, {**fields, "duration_us": event.dur})
+            self._write(event, _OPCODE_START, event.ts, fields)
+            self._write(event, _OPCODE_STOP, event.ts + event.dur, {**fields, "duration_us": event.dur})
 
     def _write(self, event: TraceEvent, opcode: int, time_us: int, fields: dict[str, Any]) -> None:
         builder = self._builder
         builder.reset(str(event.name).encode(), event.level, event.keyword, opcode)
         # ETW's own stamp is the moment of writing, which is `age_us` after what is described.
-        for name, value in {"time_us": time_us, "age_us": now_us() - time_us, "track": event.pid, **fields}.items():
+        common = {"time_us": time_us, "age_us": now_us() - time_us, "track": event.pid}
+        for name, value in (common | fields).items():
             if isinstance(value, str):
-                builder.add_str8(name.encode(), value[:_LONGEST_TEXT])
+                builder.add_str8(name.encode(), value[:_MAX_TEXT_LENGTH])
             elif isinstance(value, bool):
                 builder.add_bool32(name.encode(), value)
             elif isinstance(value, float) or (isinstance(value, int) and name.endswith("_ms")):

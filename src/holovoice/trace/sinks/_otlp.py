@@ -1,4 +1,4 @@
-"""Send each utterance as OpenTelemetry spans, over OTLP/HTTP. This module needs the `otlp` extra."""
+"""Sends each utterance as OpenTelemetry spans, over OTLP/HTTP. This module needs the `otlp` extra."""
 
 import logging
 from collections.abc import Sequence
@@ -18,10 +18,12 @@ from holovoice.trace._events import TraceEvent
 from holovoice.trace._format import UtteranceSummary
 from holovoice.trace._stages import stage_kind
 
-TIMEOUT_S = 3
+EXPORT_TIMEOUT_S = 3
 
 
-class _ActivityIds(RandomIdGenerator):
+class _ActivityIdGenerator(RandomIdGenerator):
+    """Gives the next trace the id of its utterance's activity, so that it matches the other sinks."""
+
     activity = ""
 
     def generate_trace_id(self) -> int:
@@ -31,8 +33,8 @@ class _ActivityIds(RandomIdGenerator):
         return False
 
 
-class _Finished(SpanProcessor):
-    """The SDK's own processors do not tell their caller that an export failed."""
+class _SpanCollector(SpanProcessor):
+    """Collects finished spans for the sink to export, since the SDK's own processors hide a failed export."""
 
     def __init__(self) -> None:
         self.spans: list[ReadableSpan] = []
@@ -42,16 +44,19 @@ class _Finished(SpanProcessor):
 
 
 class OtlpSink:
+    """Exports each utterance to an OpenTelemetry collector, as a root span with a child for each stage."""
+
     kind = "otlp"
 
     def __init__(self, url: str) -> None:
         parts = urlsplit(url)
-        self.place = f"the collector at {parts.netloc.rpartition('@')[2]}"  # without a password
+        self.destination = f"the collector at {parts.netloc.rpartition('@')[2]}"  # without a password
         endpoint = url if parts.path.strip("/") else parts._replace(path="/v1/traces").geturl()
-        self._exporter: SpanExporter = OTLPSpanExporter(endpoint, timeout=TIMEOUT_S)
-        # It would log each retry of each utterance, where the outlet says once that they are lost.
+        self._exporter: SpanExporter = OTLPSpanExporter(endpoint, timeout=EXPORT_TIMEOUT_S)
+        # It would log each retry of each utterance, where `BufferedSink` says once that they are lost.
         logging.getLogger("opentelemetry.exporter.otlp").setLevel(logging.CRITICAL)
-        self._ids, self._finished = _ActivityIds(), _Finished()
+        self._ids = _ActivityIdGenerator()
+        self._finished = _SpanCollector()
         resource = Resource.create({"service.name": "holovoice"}).merge(OTELResourceDetector().detect())
         provider = TracerProvider(resource=resource, id_generator=self._ids, shutdown_on_exit=False)
         provider.add_span_processor(self._finished)
@@ -63,7 +68,8 @@ class OtlpSink:
     def write(self, events: Sequence[TraceEvent]) -> None:
         for event in events:
             self._make_spans(event.args)
-        spans, self._finished.spans = self._finished.spans, []
+        spans = self._finished.spans
+        self._finished.spans = []
         if spans and self._exporter.export(spans) is not SpanExportResult.SUCCESS:
             raise ConnectionError("it does not answer, or refuses OTLP over HTTP")
 
@@ -71,23 +77,24 @@ class OtlpSink:
         self._exporter.shutdown()
 
     def _make_spans(self, summary: UtteranceSummary) -> None:
-        zero_ns = round(datetime.fromisoformat(summary.utc).timestamp() * 1000) * 1_000_000
+        speech_end_ns = round(datetime.fromisoformat(summary.utc).timestamp() * 1000) * 1_000_000
 
-        def at(ms: float) -> int:
-            return zero_ns + round(ms * 1e6)
+        def epoch_ns(ms: float) -> int:
+            return speech_end_ns + round(ms * 1e6)
 
         fields = msgspec.to_builtins(summary).items()
         attributes = {f"holovoice.{name}": value for name, value in fields if isinstance(value, str | int | float)}
         self._ids.activity = summary.activity
-        root = self._tracer.start_span("utterance", Context(), attributes=attributes, start_time=zero_ns)
-        for is_critical, segments in ((True, summary.path), (False, summary.beside)):
-            for segment in segments:
+        root = self._tracer.start_span("utterance", Context(), attributes=attributes, start_time=speech_end_ns)
+        for is_critical, spans in ((True, summary.path), (False, summary.beside)):
+            for span in spans:
                 attributes = {
-                    "holovoice.kind": stage_kind(segment.stage),
+                    "holovoice.kind": stage_kind(span.stage),
                     "holovoice.critical": is_critical,
-                    "holovoice.discarded": segment.discarded,
+                    "holovoice.discarded": span.discarded,
                 }
-                self._tracer.start_span(
-                    segment.stage, set_span_in_context(root), attributes=attributes, start_time=at(segment.start_ms)
-                ).end(at(segment.end_ms))
-        root.end(at(summary.total_ms or 0))
+                child = self._tracer.start_span(
+                    span.stage, set_span_in_context(root), attributes=attributes, start_time=epoch_ns(span.start_ms)
+                )
+                child.end(epoch_ns(span.end_ms))
+        root.end(epoch_ns(summary.total_ms or 0))

@@ -1,4 +1,4 @@
-"""Take events from the event loop at the cost of an append, and hand them on from another thread."""
+"""The one place to which all trace events are given."""
 
 import threading
 from collections import deque
@@ -12,49 +12,57 @@ from holovoice.trace.sinks._history import EventHistory
 from holovoice.trace.sinks._metrics import PrometheusMetrics
 from holovoice.trace.sinks._sink import BufferedSink, TraceSink
 
-FLUSH_S = 0.5  # what a crash can lose
+FLUSH_EVERY_S = 0.5  # what a crash can lose
 
 
 class TraceRecorder:
-    def __init__(self, opening: bytes, sinks: Sequence[TraceSink] = (), etw: EtwWriter | None = None) -> None:
-        self._opening, self._etw = opening, etw
-        self._outlets = [BufferedSink(sink) for sink in sinks]
-        self.metrics = PrometheusMetrics(self._outlets)
+    """Collects trace events, and hands them to the history, the metrics and the sinks from a thread of its own.
+
+    An event costs the event loop one append.
+    """
+
+    def __init__(self, header: bytes, sinks: Sequence[TraceSink] = (), etw: EtwWriter | None = None) -> None:
+        self._header = header
+        self._etw = etw
+        self._sinks = [BufferedSink(sink) for sink in sinks]
+        self.metrics = PrometheusMetrics(self._sinks)
         self._history = EventHistory()
         self._pending: deque[TraceEvent] = deque()
-        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="holovoice-trace", daemon=True)
         self._thread.start()
 
     def record(self, event: TraceEvent) -> None:
         """Call this from one thread only."""
         self._pending.append(event)
-        if self._etw and self._etw.is_wanted:  # at once, since ETW stamps an event when it is written
+        if self._etw and self._etw.is_enabled:  # at once, since ETW stamps an event when it is written
             self._etw.write(event)
 
     def flush(self) -> None:
         with self._lock:
-            if events := [self._pending.popleft() for _ in range(len(self._pending))]:
+            events = [self._pending.popleft() for _ in range(len(self._pending))]
+            if events:
                 self._history.add(events)
                 self.metrics.count(events)
-                for outlet in self._outlets:
-                    outlet.offer(events)
+                for sink in self._sinks:
+                    sink.offer(events)
 
     def dump(self, unfinished: Sequence[TraceEvent] = ()) -> Iterator[bytes]:
-        """The events up to now, as a whole trace file. The work is in reading it, which any thread may do."""
+        """The recent events, as a whole trace file. The work is in iterating over it, which any thread may do."""
         self.flush()
         with self._lock:
-            return chain([self._opening], self._history.snapshot(), [encode_events(unfinished), encode_footer()])
+            return chain([self._header], self._history.snapshot(), [encode_events(unfinished), encode_footer()])
 
     def close(self) -> None:
         self._closed.set()
         self._thread.join()
         self.flush()
-        for outlet in self._outlets:
-            outlet.close()
+        for sink in self._sinks:
+            sink.close()
 
     def _run(self) -> None:
-        while not self._closed.wait(FLUSH_S):
+        while not self._closed.wait(FLUSH_EVERY_S):
             self.flush()
             if self._etw:
                 self._etw.refresh()
