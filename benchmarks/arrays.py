@@ -57,7 +57,7 @@ def run_real(driver: Replay, folder: Path) -> None:
     for channel, samples in enumerate(audio.T):
         print(f"channel {channel}:", run_job(recognizer.transcribe(samples.copy(), "en")))
     places = [
-        run_job(beamform(BeamformerInput(half, 0, [range(len(half))], 0, REAL_MICS))).place
+        run_job(beamform(BeamformerInput(half, 0, [range(len(half))], 0, REAL_MICS))).location
         for half in np.array_split(audio, 2)
     ]
     print("azimuth of each half:", *(place.azimuth_deg for place in places))

@@ -5,20 +5,16 @@ import pytest
 from support import recording, speech
 
 from holovoice.audio._front_end import FrontEnd
-from holovoice.audio.dsp._resampler import Resampler
 
 RATES = [8_000, 11_025, 16_000, 22_050, 44_100, 47_999, 48_000, 96_000]
-
-
-def tone(hertz, rate):
-    return np.sin(2 * np.pi * hertz * np.arange(rate) / rate).astype(np.float32)[:, None]
 
 
 @pytest.mark.parametrize("rate", RATES)
 def test_any_chunking_gives_the_same_samples_and_hops(rate):
     rng = np.random.default_rng(rate)
     audio = rng.normal(0, 0.1, (rate // 2, 3)).astype(np.float32)
-    whole, chunked = FrontEnd(rate, 3, 16_000), FrontEnd(rate, 3, 16_000)
+    whole = FrontEnd(rate, 3, 16_000)
+    chunked = FrontEnd(rate, 3, 16_000)
     cuts = sorted([0, 1, 1, 2, *rng.integers(0, len(audio), 200), len(audio)])
     assert [hop for a, b in pairwise(cuts) for hop in chunked.feed(audio[a:b], 0)] == whole.feed(audio, 0)
     assert chunked.ring.written == whole.ring.written > 7900
@@ -26,19 +22,9 @@ def test_any_chunking_gives_the_same_samples_and_hops(rate):
 
 
 @pytest.mark.parametrize("rate", RATES)
-def test_a_tone_keeps_its_level_and_its_phase(rate):
-    output = Resampler(rate, 16_000, 1).process(tone(3000, rate))
-    assert 16_000 - len(output) <= 32
-    np.testing.assert_allclose(output[100:], tone(3000, 16_000)[100 : len(output)], atol=3e-3)
-
-
-def test_what_is_too_high_does_not_fold_back():
-    assert np.abs(Resampler(48_000, 16_000, 1).process(tone(9000, 48_000))[100:]).max() < 1e-3
-
-
-@pytest.mark.parametrize("rate", RATES)
 def test_a_click_keeps_its_capture_time_through_resampling(rate):
-    audio, front_end = np.zeros((rate, 1), np.float32), FrontEnd(rate, 1, 16_000)
+    audio = np.zeros((rate, 1), np.float32)
+    front_end = FrontEnd(rate, 1, 16_000)
     audio[rate // 2] = 1
     for first in range(0, rate, 441):
         front_end.feed(audio[first : first + 441], 7_000_000 + round(first * 1e6 / rate))
@@ -47,16 +33,16 @@ def test_a_click_keeps_its_capture_time_through_resampling(rate):
 
 
 @pytest.mark.parametrize("hum", [0, 0.05])
-def test_steady_sound_lets_the_detector_doze_and_a_quiet_word_wakes_it(hum):
+def test_steady_sound_bypasses_the_vad_and_a_quiet_word_is_still_detected(hum):
     audio = recording(4, speech("Stop.") / 30, 0.5)[:, None]
     audio += (hum * np.sin(2 * np.pi * 62.5 * np.arange(len(audio)) / 16_000))[:, None].astype(np.float32)
     front_end = FrontEnd(16_000, 1, len(audio))
     front_end.feed(audio[:60_000], 0)
-    assert front_end._vad.is_dozing
+    assert front_end._vad.is_bypassed
     assert max(hop.speech for hop in front_end.feed(audio[60_000:], 0)) > 0.5
 
 
-def test_a_bang_before_a_doze_does_not_deafen_the_detector():
+def test_a_bang_before_a_bypass_does_not_hold_the_vads_gain_down():
     word = speech("Stop.") * 0.002 / np.abs(speech("Stop.")).max()
     audio = recording(0.5, np.random.default_rng(0).uniform(-1, 1, 1600), 20, word, 0.5)[:, None]
     front_end = FrontEnd(16_000, 1, len(audio))

@@ -143,7 +143,7 @@ def test_a_placed_reply_is_panned(room, tmp_path):
 def test_a_stalled_reader_loses_counted_audio_and_keeps_its_times(room):
     script = """
 import asyncio, json
-from holovoice.audio import _devices
+from holovoice.audio.io import _devices
 async def main():
     _devices.BUFFER_S = 2
     microphone = _devices.Microphone("pulse")

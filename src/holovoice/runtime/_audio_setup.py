@@ -1,4 +1,4 @@
-"""What is known of a wearer's microphones, and how they want to be heard."""
+"""Collects a session's audio options from the settings, and checks them against its audio stream."""
 
 from pathlib import Path
 
@@ -14,6 +14,8 @@ from holovoice.runtime.messages._listening import Listen, ListeningOptions
 
 
 class AudioSetup(msgspec.Struct, frozen=True):
+    """The audio options that a session starts with. Recordings store them, so the fields must keep their names."""
+
     mics: MicPositions = ()
     profile: Profile | None = None
     listening: ListeningOptions = ListeningOptions()
@@ -22,10 +24,14 @@ class AudioSetup(msgspec.Struct, frozen=True):
 
     @property
     def channels(self) -> int | None:
-        return len(self.mics or (self.profile.mouth if self.profile else ())) or None
+        """The number of channels that `mics` or `profile` is for, or None if any number will do."""
+        if self.mics:
+            return len(self.mics)
+        return len(self.profile.mouth) if self.profile else None
 
     def check(self, channels: int, prefix: str = "") -> None:
-        stream = f"the audio has {channels} channel{'s' * (channels != 1)}"
+        """Raise if `mics` or `profile` is for another number of channels. The message starts with `prefix`."""
+        stream = f"the audio has {channels} channel{'' if channels == 1 else 's'}"
         if self.mics and len(self.mics) != channels:
             raise HoloVoiceError(f"{prefix}`mics` places {len(self.mics)} microphones, but {stream}")
         if self.profile and len(self.profile.mouth) != channels:
@@ -33,13 +39,13 @@ class AudioSetup(msgspec.Struct, frozen=True):
 
 
 def load_audio_setup(settings: Settings, vocabulary: Vocabulary) -> AudioSetup:
+    """Read the files that `mics` and `profile` name, and check the wake word against the vocabulary."""
     check_wake_word_against(vocabulary, settings.wake_word)
+    chosen = Listen(settings.mode, settings.wake_word, did_you_mean=settings.did_you_mean)
     return AudioSetup(
         mics=read_mics(Path(settings.mics).expanduser()) if settings.mics else (),
         profile=read_profile(Path(settings.profile).expanduser()) if settings.profile else None,
-        listening=Listen(settings.mode, settings.wake_word, did_you_mean=settings.did_you_mean).applied_to(
-            ListeningOptions()
-        ),
+        listening=chosen.applied_to(ListeningOptions()),
         cancels_echo=not settings.headphones,
         barge_in=settings.barge_in,
     )

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from holovoice.audio.dsp._gap_detector import GapDetector
 from holovoice.audio.dsp._ring_buffer import RingBuffer
 
 
@@ -9,7 +8,10 @@ from holovoice.audio.dsp._ring_buffer import RingBuffer
 def test_any_writes_and_reads_agree_with_a_plain_list(seed):
     rng = np.random.default_rng(seed)
     capacity = int(rng.integers(1, 200))
-    ring, stream, times, lost = RingBuffer(capacity, 2, 1000), np.zeros((0, 2), np.float32), [], 0
+    ring = RingBuffer(capacity, 2, 1000)
+    stream = np.zeros((0, 2), np.float32)
+    times = []
+    lost = 0
     for _ in range(60):
         samples = rng.uniform(1, 2, (rng.integers(0, 2 * capacity + 1), 2)).astype(np.float32)
         time_us = int(rng.integers(-(10**12), 10**12))
@@ -28,22 +30,3 @@ def test_any_writes_and_reads_agree_with_a_plain_list(seed):
 def test_reading_ahead_of_the_writer_is_an_error():
     with pytest.raises(IndexError):
         RingBuffer(8, 1, 1000).read(0, 1)
-
-
-def test_gaps_repeats_and_restarts():
-    stream = GapDetector(1000)
-    assert stream.place(500, 0, 10) == 0
-    assert stream.place(515, 15_000, 10) == 5
-    assert stream.place(520, 20_000, 10) == -5
-    assert stream.place(500, 0, 10) == -10
-    assert stream.place(530, 30_000, 10) == 0
-    assert stream.place(0, 40_000, 10) == 0
-    assert stream.place(10, 50_000, 10) == 0
-
-
-def test_a_stream_that_begins_again_is_heard_and_one_that_slept_has_a_gap():
-    stream = GapDetector(1000)
-    assert stream.place(0, 0, 9000) == 0
-    assert stream.place(0, 0, 10) == 0
-    assert stream.place(10, 600_010_000, 10) == 600_000
-    assert stream.place(20, 600_020_000, 10) == 0

@@ -17,12 +17,12 @@ LONG = "Remove the four bolts from the engine cover, lift it up, and say stop wh
 
 
 @cache
-def path():
+def echo_path():
     return ROOM.response(LOUDSPEAKER)
 
 
 def room(channels=1, **options):
-    return Loudspeaker(speaking_replayer(), path()[:, :channels], **options)
+    return Loudspeaker(speaking_replayer(), echo_path()[:, :channels], **options)
 
 
 def ends(events):
@@ -43,11 +43,11 @@ def test_it_hears_nothing_in_its_own_replies_whatever_their_delay(channels, drif
         assert {each.reason for each in rejections(events)} <= {"no_speech"}
 
 
-def test_nor_does_it_obey_an_echo_that_comes_after_the_reply_has_ended():
+def test_it_does_not_obey_an_echo_that_comes_after_the_reply_has_ended():
     assert commands(room().say("Take a picture.", 1.5)) == []
 
 
-def test_nor_one_that_is_held_up_halfway():
+def test_it_does_not_obey_a_reply_that_is_held_up_halfway():
     assert commands(room().say("Take a picture. Take a picture. Show the engine.", 0.1, stall=(0.6, 0.25))) == []
 
 
@@ -65,7 +65,8 @@ def test_without_barge_in_the_command_fires_and_the_reply_goes_on():
 
 
 def test_a_reply_with_no_echo_leaves_the_audio_untouched():
-    audio, front_end = recording(0.3, "What time is it?", 5)[:, None], FrontEnd(SAMPLE_RATE, 1, 8 * SAMPLE_RATE)
+    audio = recording(0.3, "What time is it?", 5)[:, None]
+    front_end = FrontEnd(SAMPLE_RATE, 1, 8 * SAMPLE_RATE)
     front_end.play(speech("Take a picture."), is_first=True)
     front_end.feed(audio, 0)
     np.testing.assert_array_equal(front_end.ring.read(0, front_end.ring.written), audio[: front_end.ring.written])
@@ -73,10 +74,13 @@ def test_a_reply_with_no_echo_leaves_the_audio_untouched():
 
 
 def test_any_chunking_cancels_alike_and_keeps_the_times():
-    reply, rng = speech("Take a picture."), np.random.default_rng(0)
-    audio, results = heard(recording(0.2, reply, 1), path()[:, :2]), []
+    reply = speech("Take a picture.")
+    rng = np.random.default_rng(0)
+    audio = heard(recording(0.2, reply, 1), echo_path()[:, :2])
+    results = []
     for cuts in ([], rng.integers(0, len(audio), 300)):
-        (front_end := FrontEnd(SAMPLE_RATE, 2, len(audio))).play(reply, is_first=True)
+        front_end = FrontEnd(SAMPLE_RATE, 2, len(audio))
+        front_end.play(reply, is_first=True)
         chunks = pairwise(sorted([0, *cuts, len(audio)]))
         hops = [hop for a, b in chunks for hop in front_end.feed(audio[a:b], 5_000_000 + round(a * 1e6 / SAMPLE_RATE))]
         results.append((hops[: len(audio) // 128 - 4], front_end.ring.read(0, SAMPLE_RATE).tobytes()))

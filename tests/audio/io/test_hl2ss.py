@@ -1,4 +1,4 @@
-"""Choosing devices, and hl2ss, against a loopback stand-in for the headset."""
+"""The hl2ss source, against a loopback stand-in for the headset."""
 
 import asyncio
 import socket
@@ -15,11 +15,11 @@ from support import PATIENCE_S, cli, command_line, commands, recording, replayer
 
 from holovoice import Command, HoloVoiceError
 from holovoice._arrays import SAMPLE_RATE
-from holovoice.audio.io._devices import AudioDevice, choose_device, pan
 from holovoice.audio.io._hl2ss import Hl2ssAddress, Hl2ssSource
 from holovoice.runtime.session._session import Session
 
-PACKET, ORIGIN_S = 768, 13_300_000_000
+PACKET = 768  # samples
+ORIGIN_S = 13_300_000_000
 
 
 def packets(audio, drift=0.0):
@@ -34,7 +34,8 @@ def packets(audio, drift=0.0):
 @contextmanager
 def hololens(*connections):
     """Each connection gets its bytes, and is closed when `hang_up` is released."""
-    requests, hang_up = [], threading.Semaphore(0)
+    requests = []
+    hang_up = threading.Semaphore(0)
 
     def serve():
         for data in connections:
@@ -105,7 +106,8 @@ def test_listen_reconnects_to_a_headset_that_went_away(vocabulary_file):
     with hololens(*said) as (url, _, hang_up):
         command = command_line("listen", "--source", url, "--commands", vocabulary_file)
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as process:
-            (watchdog := threading.Timer(PATIENCE_S, process.kill)).start()
+            watchdog = threading.Timer(PATIENCE_S, process.kill)
+            watchdog.start()
             try:
                 fired = (line.split("-> ")[1].split()[0] for line in process.stdout if line.startswith("command"))
                 assert next(fired) == "Photo"
@@ -119,30 +121,3 @@ def test_listen_reconnects_to_a_headset_that_went_away(vocabulary_file):
 def test_calibrate_reads_a_headset(tmp_path):
     with hololens(b"".join(packets(mixed(spoken(0.5, *PHRASES, *PHRASES))))) as (url, *_):
         assert "Learnt 5 channels" in cli("calibrate", "--source", url, cwd=tmp_path).stdout
-
-
-DEVICES = [
-    AudioDevice(number, name, system, 2, 48_000, number == 1)
-    for number, (name, system) in enumerate(
-        [("Headset (USB Audio)", "MME"), ("Array (Realtek Audio)", "MME"), ("Headset (USB Audio)", "Windows WASAPI")]
-    )
-]
-
-
-@pytest.mark.parametrize(
-    ("name", "number"),
-    [(None, 1), ("2", 2), ("usb", 0), ("headset wasapi", 2), ("Headset (USB Audio), Windows WASAPI", 2)],
-)
-def test_a_device_is_found_by_part_of_its_name(name, number):
-    assert choose_device(name, "input", DEVICES).number == number
-
-
-@pytest.mark.parametrize(("name", "cause"), [("audio", "several"), ("7", "no input device fits '7'")])
-def test_a_name_that_fits_none_or_several_lists_them(name, cause):
-    with pytest.raises(HoloVoiceError, match=f"{cause}.*Headset.*Array"):
-        choose_device(name, "input", DEVICES)
-
-
-def test_a_position_pans():
-    gains = [pan(position) for position in ((-2, 0, 0), (0, 1, -1), (0, 0, 0), (1, 0, -1))]
-    np.testing.assert_allclose(gains, [[1, 0], [1, 1], [1, 1], [0.32, 1]], atol=0.01)

@@ -1,7 +1,8 @@
-"""Fuse an utterance's channels into one, by a filter that is fitted to that utterance and the noise around it.
+"""A generalised eigenvalue (GEV) beamformer, which combines an utterance's channels into one.
 
-For each frequency the filter is the one that most raises the voice over the noise, scaled so that the voice comes
-out as the reference channel had it. That needs no positions. Where they are known, they steer it.
+It is fitted to the utterance and the noise around it. For each frequency, its weights are those that maximise the
+signal-to-noise ratio (SNR), scaled so that the voice comes out as the reference channel had it. That needs no
+microphone positions. Where they are known, the talker is located by a weighted SRP-PHAT, and that steers it.
 """
 
 from dataclasses import dataclass
@@ -11,103 +12,125 @@ import numpy as np
 from numpy.typing import NDArray
 
 from holovoice._arrays import SAMPLE_RATE, Floats
-from holovoice.audio.array._geometry import MicPositions, TalkerLocation, can_locate, locate, steering
-from holovoice.audio.dsp._stft import TINY, Spectra, analyse, power, synthesise
+from holovoice.audio.array._geometry import MicPositions, TalkerLocation
+from holovoice.audio.array._localisation import can_locate, locate, steering_vectors
+from holovoice.audio.dsp._stft import EPSILON, Spectra, istft, power, stft
 from holovoice.sync.scheduler._job import SlicedJob
 
-FRAME = 1024
-BEAMFORMER_STEP = FRAME // 2
+BEAMFORMER_FRAME = 1024
+BEAMFORMER_STEP = BEAMFORMER_FRAME // 2
 
-_LEAST_QUIET = 4  # frames
-_FIRST_LOADING, _LOADING = 1e-3, 1e-4  # of the noise's power: how much is assumed to differ between microphones
-_CLEANEST = 1e-5  # of the voice's power. With less noise than this, the filter only gathers the voice
-_VOICED = 3.0  # times the noise's power, at which a point is as likely the voice's as not
-_STEERING = 0.05  # of the voice's power, which is assumed to have come straight from the talker
-_LOWEST_TO_LOCATE = 300 * FRAME // SAMPLE_RATE
+_MIN_NOISE_FRAMES = 4
+# Diagonal loading: the share of the noise's power that is assumed to differ between microphones.
+_FIRST_LOADING = 1e-3
+_FINAL_LOADING = 1e-4
+_VOICE_LOADING = 1e-5  # of the voice's power. With less noise than this, the weights only gather the voice
+_MASK_MIDPOINT_SNR = 3.0  # at which a time-frequency point is as likely the voice's as not
+_STEERING_SHARE = 0.05  # of the voice's power, which is assumed to have come straight from the talker
+_LOWEST_BIN_TO_LOCATE = 300 * BEAMFORMER_FRAME // SAMPLE_RATE
+_POWER_ITERATIONS = 5
 
 
 @dataclass(frozen=True)
 class BeamformerInput:
+    """An utterance's multichannel audio, with what is known about the talker and the microphones."""
+
     samples: Floats  # (samples, channels), beginning earlier than the utterance so as to learn the noise
     start: int  # of the utterance
     voices: list[range]  # where the talker may be heard
     reference: int  # the clearest channel
     mics: MicPositions = ()
-    mouth: Spectra | None = None  # as (bins, channels), from a profile
+    mouth: Spectra | None = None  # its relative transfer function as (bins, channels), from a profile
 
 
 class BeamformerOutput(NamedTuple):
+    """The utterance as one channel, and where its talker was, if the microphones' positions can tell."""
+
     audio: Floats
-    place: TalkerLocation | None
+    location: TalkerLocation | None
 
 
-def beamform(take: BeamformerInput) -> SlicedJob[BeamformerOutput]:
-    spectra = analyse(take.samples / (np.abs(take.samples).max() + np.float32(1e-9)), FRAME)
-    adjoint, powers = np.ascontiguousarray(_adjoint(spectra)), power(spectra).mean(axis=1) + TINY
-    first = take.start // BEAMFORMER_STEP
-    quiet = _quiet_frames(take.voices, powers.sum(axis=0))
+def beamform(excerpt: BeamformerInput) -> SlicedJob[BeamformerOutput]:
+    """Combine the channels, in three slices of work. Covariance matrices are (bins, channels, channels)."""
+    spectra = stft(excerpt.samples / (np.abs(excerpt.samples).max() + np.float32(1e-9)), BEAMFORMER_FRAME)
+    adjoint = np.ascontiguousarray(_adjoint(spectra))
+    powers = power(spectra).mean(axis=1) + EPSILON
+    first = excerpt.start // BEAMFORMER_STEP
+
+    # A first beamformer, with the noise's covariance from the frames that have no voice.
+    is_noise = _noise_frames(excerpt.voices, powers.sum(axis=0))
     voice = spectra[..., first:] @ adjoint[:, first:] / (spectra.shape[2] - first)
-    noise = _loaded(spectra[..., quiet] @ adjoint[:, quiet] / int(quiet.sum()), _FIRST_LOADING, voice)
+    noise = _loaded(spectra[..., is_noise] @ adjoint[:, is_noise] / int(is_noise.sum()), _FIRST_LOADING, voice)
     weights = np.zeros((*spectra.shape[:2], 1), np.complex64)
-    weights[:, take.reference] = 1
-    weights = _filter(voice, noise, weights, take.reference)
+    weights[:, excerpt.reference] = 1
+    weights = _gev_weights(voice, noise, weights, excerpt.reference)
     yield None
 
-    # That shows which points belong to the voice. All the others tell of the noise, and these of the direction.
-    output = power((_adjoint(weights) @ spectra)[:, 0])
-    clarity = output / ((_adjoint(weights) @ noise @ weights).real[:, 0] + TINY)
-    clarity[1:-1] = (clarity[:-2] + clarity[1:-1] + clarity[2:]) / 3
-    clarity[:, :first] *= ~quiet[:first]
-    shares = 1 / (1 + (clarity.clip(0, 1e6) / _VOICED) ** 2)
-    noise = _loaded((spectra * (shares / shares.sum(axis=1, keepdims=True))[:, None]) @ adjoint, _LOADING, voice)
-    place, direct = None, take.mouth
-    if can_locate(take.mics):
-        trust = np.minimum(output / powers, 1) ** 2 * (1 - shares) * _onsets(powers) / powers
-        trust[:_LOWEST_TO_LOCATE] = 0
-        place = locate((spectra[..., first:] * trust[:, None, first:]) @ adjoint[:, first:], take.mics)
-        direct = steering(place, take.mics, len(spectra)) if direct is None else direct
+    # Its output gives a time-frequency mask. The noise's points refine its covariance, and the voice's locate it.
+    output_power = power((_adjoint(weights) @ spectra)[:, 0])
+    snr = output_power / ((_adjoint(weights) @ noise @ weights).real[:, 0] + EPSILON)
+    snr[1:-1] = (snr[:-2] + snr[1:-1] + snr[2:]) / 3
+    snr[:, :first] *= ~is_noise[:first]
+    noise_mask = 1 / (1 + (snr.clip(0, 1e6) / _MASK_MIDPOINT_SNR) ** 2)
+    noise_weights = noise_mask / noise_mask.sum(axis=1, keepdims=True)
+    noise = _loaded((spectra * noise_weights[:, None]) @ adjoint, _FINAL_LOADING, voice)
+    location = None
+    steering = excerpt.mouth
+    if can_locate(excerpt.mics):
+        # Dividing by each point's power is the phase transform (PHAT).
+        point_weights = np.minimum(output_power / powers, 1) ** 2 * (1 - noise_mask) * _onsets(powers) / powers
+        point_weights[:_LOWEST_BIN_TO_LOCATE] = 0
+        location = locate((spectra[..., first:] * point_weights[:, None, first:]) @ adjoint[:, first:], excerpt.mics)
+        if steering is None:
+            steering = steering_vectors(location, excerpt.mics, len(spectra))
     yield None
-    if direct is not None:
-        direct = (direct / (np.linalg.norm(direct, axis=1, keepdims=True) + TINY))[..., None]
-        voice += _STEERING * _trace(voice) * (direct @ _adjoint(direct))
-    weights = _filter(voice, noise, weights, take.reference)
-    audio = synthesise((_adjoint(weights) @ spectra[..., first:])[:, 0])
-    return BeamformerOutput(
-        audio[take.start - first * BEAMFORMER_STEP : len(take.samples) - first * BEAMFORMER_STEP], place
-    )
+
+    # The final beamformer, drawn towards the talker's direct path where that is known.
+    if steering is not None:
+        steering = (steering / (np.linalg.norm(steering, axis=1, keepdims=True) + EPSILON))[..., None]
+        voice += _STEERING_SHARE * _trace(voice) * (steering @ _adjoint(steering))
+    weights = _gev_weights(voice, noise, weights, excerpt.reference)
+    audio = istft((_adjoint(weights) @ spectra[..., first:])[:, 0])
+    offset = first * BEAMFORMER_STEP
+    return BeamformerOutput(audio[excerpt.start - offset : len(excerpt.samples) - offset], location)
 
 
-def _quiet_frames(voices: list[range], loudness: Floats) -> NDArray[np.bool_]:
-    """Where the talker never paused, the faintest frames stand in."""
-    centres, quiet = np.arange(len(loudness)) * BEAMFORMER_STEP, np.ones(len(loudness), bool)
+def _noise_frames(voices: list[range], frame_powers: Floats) -> NDArray[np.bool_]:
+    """Which frames have no voice. Where the talker never paused, the faintest frames stand in."""
+    centres = np.arange(len(frame_powers)) * BEAMFORMER_STEP
+    is_noise = np.ones(len(frame_powers), bool)
     for voice in voices:
-        quiet &= (centres < voice.start - BEAMFORMER_STEP) | (centres > voice.stop)
-    if quiet.sum() < _LEAST_QUIET:
-        quiet[loudness.argsort()[:_LEAST_QUIET]] = True
-    return quiet
+        is_noise &= (centres < voice.start - BEAMFORMER_STEP) | (centres > voice.stop)
+    if is_noise.sum() < _MIN_NOISE_FRAMES:
+        is_noise[frame_powers.argsort()[:_MIN_NOISE_FRAMES]] = True
+    return is_noise
 
 
 def _onsets(powers: Floats) -> Floats:
-    """A rising sound has not yet been joined by its reflections."""
+    """How sharply each point rises, from 0 to 1. A rising sound has not yet been joined by its reflections."""
     onsets: Floats = np.maximum(0, 1 - 2 * np.roll(powers, 1, axis=1) / powers)
     return onsets
 
 
-def _filter(voice: Spectra, noise: Spectra, weights: Spectra, reference: int) -> Spectra:
-    """The principal generalised eigenvector, by power iteration from a guess."""
+def _gev_weights(voice: Spectra, noise: Spectra, guess: Spectra, reference: int) -> Spectra:
+    """The principal generalised eigenvector of the two covariances, by power iteration from a guess.
+
+    It is scaled to pass the voice as the reference channel has it.
+    """
     ratio = np.linalg.solve(noise, voice).astype(np.complex64)
-    ratio /= _trace(ratio) + TINY
-    weights = weights + np.float32(1e-3)
-    for _ in range(5):
+    ratio /= _trace(ratio) + EPSILON
+    weights = guess + np.float32(1e-3)
+    for _ in range(_POWER_ITERATIONS):
         weights = ratio @ weights
-        weights /= np.linalg.norm(weights, axis=1, keepdims=True) + TINY
-    path = noise @ weights
-    return weights * (path[:, reference, None] / (_adjoint(weights) @ path + TINY)).conj()
+        weights /= np.linalg.norm(weights, axis=1, keepdims=True) + EPSILON
+    transfer = noise @ weights  # the voice's transfer function, up to a scale
+    return weights * (transfer[:, reference, None] / (_adjoint(weights) @ transfer + EPSILON)).conj()
 
 
 def _loaded(noise: Spectra, share: float, voice: Spectra) -> Spectra:
+    """The noise's covariance with diagonal loading, which keeps it invertible."""
     channels = noise.shape[1]
-    loading = (share * _trace(noise) + _CLEANEST * _trace(voice)) / channels + 1e-10
+    loading = (share * _trace(noise) + _VOICE_LOADING * _trace(voice)) / channels + 1e-10
     loaded: Spectra = noise + loading * np.eye(channels, dtype=np.float32)
     return loaded
 

@@ -1,8 +1,9 @@
-"""The audio that HoloVoice takes."""
+"""The sample rates and channel counts that HoloVoice accepts."""
 
 from holovoice._errors import HoloVoiceError
 
-MIN_RATE, MAX_RATE = 8_000, 96_000
+MIN_RATE = 8_000
+MAX_RATE = 96_000
 MAX_CHANNELS = 16
 
 

@@ -1,4 +1,4 @@
-"""The input level, as a meter shows it."""
+"""A peak level meter for the input."""
 
 import math
 
@@ -11,9 +11,12 @@ SILENT_DB = -100.0
 
 
 class LevelMeter:
+    """Measures a stream's peak level once in each period."""
+
     def __init__(self, rate: int) -> None:
         self._period = round(rate * PERIOD_S)
-        self._count, self._peak = 0, 0.0
+        self._count = 0
+        self._peak = 0.0
 
     def add(self, samples: Floats) -> float | None:
         """At the end of each period, return its peak in dBFS."""
@@ -21,5 +24,7 @@ class LevelMeter:
         self._peak = max(self._peak, float(np.abs(samples).max(initial=0)))
         if self._count < self._period:
             return None
-        peak, self._count, self._peak = min(self._peak, 1), self._count % self._period, 0.0
+        peak = min(self._peak, 1)
+        self._count %= self._period
+        self._peak = 0.0
         return round(max(SILENT_DB, 20 * math.log10(peak or 1e-9)), 1)

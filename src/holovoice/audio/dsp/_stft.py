@@ -1,4 +1,4 @@
-"""Short-time spectra of several channels, and the way back."""
+"""The short-time Fourier transform (STFT) and its inverse, with square-root Hann windows that overlap by half."""
 
 from functools import cache
 
@@ -9,11 +9,12 @@ from holovoice._arrays import Floats
 
 Spectra = NDArray[np.complex64]
 
-TINY = 1e-20  # a power below any sound's, to divide by
+EPSILON = 1e-20  # a power below any sound's, which keeps a divisor from being zero
 
 
 @cache
 def hann(size: int) -> Floats:
+    """The periodic Hann window."""
     return np.hanning(size + 1)[:-1].astype(np.float32)
 
 
@@ -22,7 +23,12 @@ def power(spectra: Spectra) -> Floats:
     return squared
 
 
-def analyse(samples: Floats, size: int) -> Spectra:
+def window_spectra(window: Floats) -> Spectra:
+    """The spectra of a single Hann-windowed frame: from (samples, channels) to (bins, channels)."""
+    return np.fft.rfft(window * hann(len(window))[:, None], axis=0).astype(np.complex64, copy=False)
+
+
+def stft(samples: Floats, size: int) -> Spectra:
     """From (samples, channels) to (bins, channels, frames). Frame n is centred on sample n * size / 2."""
     step = size // 2
     padded = np.pad(samples.T, ((0, 0), (step, step + -len(samples) % step)))
@@ -30,9 +36,10 @@ def analyse(samples: Floats, size: int) -> Spectra:
     return np.ascontiguousarray(np.fft.rfft(frames * np.sqrt(hann(size))).transpose(2, 0, 1), np.complex64)
 
 
-def synthesise(spectra: Spectra) -> Floats:
-    """From one channel's (bins, frames) to its samples."""
+def istft(spectra: Spectra) -> Floats:
+    """From one channel's (bins, frames) to its samples, by overlap-add."""
     frames = np.fft.irfft(spectra.T)
-    frames *= np.sqrt(hann(size := frames.shape[1]))
+    size = frames.shape[1]
+    frames *= np.sqrt(hann(size))
     samples: Floats = (frames[:-1, size // 2 :] + frames[1:, : size // 2]).reshape(-1).astype(np.float32)
     return samples

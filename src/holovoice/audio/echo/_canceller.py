@@ -1,146 +1,201 @@
-"""Take the assistant's own voice out of the microphone's audio. With no reply about, audio passes untouched."""
+"""The acoustic echo canceller, which takes the assistant's own voice out of the microphone's audio."""
 
 import math
 from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from holovoice._arrays import SAMPLE_RATE, Floats, samples_in, variances
 from holovoice.audio.dsp._ring_buffer import RingBuffer
-from holovoice.audio.dsp._stft import TINY, Spectra, hann
-from holovoice.audio.echo._kalman_filter import BINS, FRAME, RADIANS, STEP, EchoPath
-from holovoice.audio.echo._reference import Playback
+from holovoice.audio.dsp._stft import EPSILON, Spectra, hann
+from holovoice.audio.echo._kalman_filter import BIN_RADIANS, ECHO_BINS, ECHO_FRAME, ECHO_STEP, EchoPathFilter
+from holovoice.audio.echo._reference import ReferenceSignal
 
-LOOKAHEAD = samples_in(192)  # while a reply's echo is expected, so that its beginning is cancelled too
-USUAL_DELAY = samples_in(800)  # for so long, it is expected
-RINGING = samples_in(400)
-MAX_PLAYBACKS = 8
+LOOKAHEAD_SAMPLES = samples_in(192)  # while a reply's echo is expected, so that its beginning is cancelled too
+EXPECTED_WITHIN_SAMPLES = samples_in(800)  # for so long after a reply is sent, its echo is expected
+REVERB_SAMPLES = samples_in(400)
+MAX_REFERENCES = 8
 
-_SEARCHED = samples_in(256)
-_SEARCH_EVERY = 6 * STEP
-_UNSTEADY = 1.6  # a sound whose power varies less holds no reply
-_SLACK = samples_in(40)
-_MOVED = 4  # samples, past which a reply has been held up, rather than drifted
-_HANGOVER = 24  # steps, for a word's soft ending and the VAD's lag
-_LEAST_NEAR = 3  # steps in a row
-_FOLLOW, _FOLLOW_DRIFT = 0.3, 0.005
-_MOST_DRIFT = 1e-3 * STEP
-_WINDOW = np.sqrt(hann(FRAME))
+# The search for a reply's delay.
+_SEARCH_WINDOW_SAMPLES = samples_in(256)
+_SEARCH_INTERVAL_SAMPLES = 6 * ECHO_STEP
+_MIN_POWER_VARIATION = 1.6  # a sound whose power varies less holds no reply
+_SLACK_SAMPLES = samples_in(40)
+_MAX_DRIFT_SAMPLES = 4  # a reply that has moved further has been held up, rather than drifted
+
+# Double talk: the wearer speaks over a reply.
+_MIN_DOUBLE_TALK_STEPS = 3  # in a row
+_HANGOVER_STEPS = 24  # for a word's soft ending and the VAD's lag
+
+# The loop that tracks the delay.
+_DELAY_GAIN = 0.3
+_DRIFT_GAIN = 0.005
+_MAX_DRIFT_PER_STEP = 1e-3 * ECHO_STEP
+
+_WINDOW = np.sqrt(hann(ECHO_FRAME))
+
+
+class EchoOnlyStep(NamedTuple):
+    """A step of audio that held echo and no voice."""
+
+    end: int
+    peak: float  # before cancellation
 
 
 class EchoCanceller:
-    def __init__(self, channels: int, longest_write: int) -> None:
-        self.input = RingBuffer(longest_write + _SEARCHED + 2 * LOOKAHEAD, channels, SAMPLE_RATE)
-        self.echoes: deque[tuple[int, float]] = deque()  # each step of echo alone: its end and peak. The reader pops
-        self.done = 0
+    """Finds each reply in the microphone's audio and subtracts it. With no reply playing, audio passes untouched."""
+
+    def __init__(self, channels: int, max_write: int) -> None:
+        self.input = RingBuffer(max_write + _SEARCH_WINDOW_SAMPLES + 2 * LOOKAHEAD_SAMPLES, channels, SAMPLE_RATE)
+        self.echo_only_steps: deque[EchoOnlyStep] = deque()  # the reader pops them
         self._channels = channels
-        self._playbacks: deque[Playback] = deque(maxlen=MAX_PLAYBACKS)
-        self._path: EchoPath | None = None
-        self._removed = np.zeros((FRAME, channels), np.float32)
-        self._were_heard = deque([True], maxlen=3)  # of the latest replies
-        self._near = self._hangover = 0
+        self._position = 0  # of the next sample to be returned
+        self._references: deque[ReferenceSignal] = deque(maxlen=MAX_REFERENCES)
+        self._filter: EchoPathFilter | None = None
+        self._echo_estimate = np.zeros((ECHO_FRAME, channels), np.float32)  # by overlap-add, from `_position` on
+        self._had_echo = deque([True], maxlen=3)  # for each of the latest replies
+        self._double_talk_steps = 0  # in a row
+        self._hangover_steps = 0
         self._drift = 0.0  # samples for each step
 
     def play(self, samples: Floats, *, is_first: bool) -> None:
-        """These have just been sent to the loudspeaker. After a pause in them, it begins afresh."""
-        last, now = self._playbacks[-1] if self._playbacks else None, self.input.written
-        if is_first or last is None or now > last.sent + last.length + _SLACK:
-            self._playbacks.append(last := Playback(now))
+        """Add samples that have just been sent to the loudspeaker. After a pause, they start a new reference."""
+        last = self._references[-1] if self._references else None
+        now = self.input.written
+        if is_first or last is None or now > last.sent + last.length + _SLACK_SAMPLES:
+            last = ReferenceSignal(now)
+            self._references.append(last)
         last.extend(samples)
 
     def cut(self) -> None:
-        for each in self._playbacks:
-            each.is_cut = True
+        """Note that what was given to `play` may not be played to its end."""
+        for reference in self._references:
+            reference.is_cut = True
 
     def process(self, samples: Floats, time_us: int) -> Floats:
-        """Return the samples that follow `done`, as far as they are ready."""
+        """Take the microphone's next samples, and return as much echo-free audio as is ready."""
         before = self.input.written
         self.input.write(samples, time_us)
-        if not self._playbacks:
-            first, self.done = self.done, self.input.written
-            return samples if first == before else self.input.read(first, self.done)
+        if not self._references:
+            first = self._position
+            self._position = self.input.written
+            return samples if first == before else self.input.read(first, self._position)
         ready = [samples[:0]]
-        for seen in range(before - before % STEP + STEP, self.input.written + 1, STEP):
-            if seen % _SEARCH_EVERY == 0:
-                self._search(seen)
-            ready += self._advance(seen, self._lookahead())
+        for available in range(_next_step(before), self.input.written + 1, ECHO_STEP):
+            if available % _SEARCH_INTERVAL_SAMPLES == 0:
+                self._search(available)
+            ready += self._advance(available, self._lookahead())
         return np.concatenate(ready)
 
     def drain(self) -> Floats:
-        """Give up looking ahead, for the audio so far."""
-        return np.concatenate([self.input.read(0, 0), *self._advance(self.input.written // STEP * STEP, 0)])
+        """Return the audio that was held back for the lookahead."""
+        available = self.input.written // ECHO_STEP * ECHO_STEP
+        return np.concatenate([self.input.read(0, 0), *self._advance(available, 0)])
 
     def _lookahead(self) -> int:
-        is_awaited = any(not each.is_confirmed and self.done < each.sent + USUAL_DELAY for each in self._playbacks)
-        return LOOKAHEAD if is_awaited and any(self._were_heard) else 0
+        is_expected = any(
+            not each.is_confirmed and self._position < each.sent + EXPECTED_WITHIN_SAMPLES for each in self._references
+        )
+        return LOOKAHEAD_SAMPLES if is_expected and any(self._had_echo) else 0
 
-    def _advance(self, seen: int, lookahead: int) -> Iterator[Floats]:
+    def _advance(self, available: int, lookahead: int) -> Iterator[Floats]:
+        """Yield the output a step at a time, as far as the input up to `available` allows."""
         while True:
-            sounding = [each for each in self._playbacks if (each.start or math.inf) < self.done + 2 * FRAME]
-            if self.done % STEP or not sounding:
-                if (stop := self.done - self.done % STEP + STEP) > seen - (lookahead and lookahead + FRAME):
+            audible = [each for each in self._references if (each.start or math.inf) < self._position + 2 * ECHO_FRAME]
+            if self._position % ECHO_STEP or not audible:
+                stop = _next_step(self._position)
+                held_back = lookahead + ECHO_FRAME if lookahead else 0
+                if stop > available - held_back:
                     return
-                self._removed[:], self._hangover = 0, 0
-                cleaned = self.input.read(self.done, stop)
-            elif self.done + FRAME + lookahead <= seen:
-                cleaned = self._cancel(self.input.read(self.done, self.done + FRAME), sounding)
+                self._echo_estimate[:] = 0
+                self._hangover_steps = 0
+                output = self.input.read(self._position, stop)
+            elif self._position + ECHO_FRAME + lookahead <= available:
+                output = self._cancel(self.input.read(self._position, self._position + ECHO_FRAME), audible)
             else:
                 return
-            self.done += len(cleaned)
-            for each in [each for each in self._playbacks if each.end + RINGING < self.done]:
-                self._were_heard.append(each.start is not None)
-                self._playbacks.remove(each)
-            yield cleaned
+            self._position += len(output)
+            self._drop_finished_references()
+            yield output
 
-    def _search(self, seen: int) -> None:
-        if not any(map(self._is_sought, self._playbacks)) or seen < _SEARCHED:
+    def _drop_finished_references(self) -> None:
+        for reference in [each for each in self._references if each.end + REVERB_SAMPLES < self._position]:
+            self._had_echo.append(reference.start is not None)
+            self._references.remove(reference)
+
+    def _search(self, available: int) -> None:
+        """Look for each reference in the latest input, on its loudest channel."""
+        if not any(map(self._needs_search, self._references)) or available < _SEARCH_WINDOW_SAMPLES:
             return
-        channels = self.input.read(at := seen - _SEARCHED, seen)
-        heard, after = channels[:, variances(channels.T).argmax() if self._channels > 1 else 0], 0
-        levels = variances((heard - np.concatenate([heard[:1], heard[:-1]])).reshape(-1, FRAME))
-        if levels.max() <= _UNSTEADY * levels.min():
+        heard_start = available - _SEARCH_WINDOW_SAMPLES
+        window = self.input.read(heard_start, available)
+        heard = window[:, variances(window.T).argmax() if self._channels > 1 else 0]
+        slope = heard - np.concatenate([heard[:1], heard[:-1]])
+        powers = variances(slope.reshape(-1, ECHO_FRAME))
+        if powers.max() <= _MIN_POWER_VARIATION * powers.min():
             return
-        for each in self._playbacks:
-            if self._is_sought(each) and (start := each.find(heard, at, max(each.sent - _SLACK, after))) is not None:
-                self._place(each, start, heard, at)
-            if each.start is not None:  # the next may be the very same sound
-                after = round(each.start) + _SLACK
+        earliest = 0
+        for reference in self._references:
+            if self._needs_search(reference):
+                start = reference.estimate_start(heard, heard_start, max(reference.sent - _SLACK_SAMPLES, earliest))
+                if start is not None:
+                    self._align(reference, start, heard, heard_start)
+            if reference.start is not None:  # the next may be the very same sound
+                earliest = round(reference.start) + _SLACK_SAMPLES
 
-    def _is_sought(self, playback: Playback) -> bool:
-        return not playback.is_confirmed or self._hangover > 0  # what seems a voice may be a reply that was held up
+    def _needs_search(self, reference: ReferenceSignal) -> bool:
+        # What seems a voice may be a reply that was held up.
+        return not reference.is_confirmed or self._hangover_steps > 0
 
-    def _place(self, playback: Playback, start: float, heard: Floats, at: int) -> None:
-        self._path = self._path or EchoPath(self._channels)
-        if playback.start is None or abs(start - playback.start) > _MOVED:
-            played = playback.read(at - round(start), len(heard))
-            coming = playback.read(max(0, at - round(start)), len(heard)).reshape(-1, FRAME).var(axis=1).max()
-            self._path.begin(float(heard.var() / (played.var() + TINY)), float(coming))
-            playback.start = start
+    def _align(self, reference: ReferenceSignal, start: float, heard: Floats, heard_start: int) -> None:
+        """Adopt a new estimate of where a reference starts, or confirm the one that it has."""
+        self._filter = self._filter or EchoPathFilter(self._channels)
+        if reference.start is None or abs(start - reference.start) > _MAX_DRIFT_SAMPLES:
+            offset = heard_start - round(start)
+            played = reference.read(offset, len(heard))
+            upcoming_power = reference.read(max(0, offset), len(heard)).reshape(-1, ECHO_FRAME).var(axis=1).max()
+            self._filter.begin_reply(float(heard.var() / (played.var() + EPSILON)), float(upcoming_power))
+            reference.start = start
         else:
-            playback.is_confirmed = True
+            reference.is_confirmed = True
 
-    def _cancel(self, frame: Floats, sounding: list[Playback]) -> Floats:
-        assert self._path
+    def _cancel(self, frame: Floats, audible: list[ReferenceSignal]) -> Floats:
+        """Filter the frame that begins at `_position`, and return its first step."""
+        assert self._filter
         heard = np.fft.rfft(frame * _WINDOW[:, None], axis=0).astype(np.complex64, copy=False)
-        played: Spectra = np.zeros(BINS, np.complex64)
-        for each in sounding:
-            first, fraction = divmod(self.done + STEP - (each.start or 0), 1)
-            played += np.fft.rfft(each.read(int(first), FRAME) * _WINDOW) * np.exp(1j * fraction * RADIANS)
-        latest = sounding[-1]
-        cleaned = self._path.clean(heard, played, may_have_stopped=latest.is_cut)
-        self._removed += np.fft.irfft(heard - cleaned.spectra, axis=0) * (_WINDOW[:, None] * (2 * STEP / FRAME))
-        self._follow(latest, min(max(cleaned.lateness, -0.5), 0.5))
-        if (sounding[0].start or 0) <= self.done + FRAME // 2:
-            self._near = 0 if cleaned.is_echo else self._near + 1
-            self._hangover = _HANGOVER if self._near >= _LEAST_NEAR else max(0, self._hangover - 1)
-            if not self._hangover:
-                self.echoes.append((self.done + STEP, float(np.abs(frame[:STEP]).max())))
-        samples: Floats = frame[:STEP] - self._removed[:STEP]
-        self._removed = np.concatenate([self._removed[STEP:], np.zeros_like(samples)])
+        played: Spectra = np.zeros(ECHO_BINS, np.complex64)
+        for each in audible:
+            first, fraction = divmod(self._position + ECHO_STEP - (each.start or 0), 1)
+            played += np.fft.rfft(each.read(int(first), ECHO_FRAME) * _WINDOW) * np.exp(1j * fraction * BIN_RADIANS)
+        latest = audible[-1]
+        output = self._filter.process(heard, played, may_have_stopped=latest.is_cut)
+        synthesis_window = _WINDOW[:, None] * (2 * ECHO_STEP / ECHO_FRAME)
+        self._echo_estimate += np.fft.irfft(heard - output.spectra, axis=0) * synthesis_window
+        self._track_delay(latest, min(max(output.delay_error, -0.5), 0.5))
+        if (audible[0].start or 0) <= self._position + ECHO_FRAME // 2:
+            self._track_double_talk(frame[:ECHO_STEP], is_echo_only=output.is_echo_only)
+        samples: Floats = frame[:ECHO_STEP] - self._echo_estimate[:ECHO_STEP]
+        self._echo_estimate = np.concatenate([self._echo_estimate[ECHO_STEP:], np.zeros_like(samples)])
         return samples
 
-    def _follow(self, playback: Playback, lateness: float) -> None:
-        """The loudspeaker's clock is not the microphone's."""
-        self._drift = min(max(self._drift + _FOLLOW_DRIFT * lateness, -_MOST_DRIFT), _MOST_DRIFT)
-        playback.start = (playback.start or 0) + _FOLLOW * lateness + self._drift
+    def _track_delay(self, reference: ReferenceSignal, delay_error: float) -> None:
+        """Follow the drift between the loudspeaker's clock and the microphone's."""
+        self._drift = min(max(self._drift + _DRIFT_GAIN * delay_error, -_MAX_DRIFT_PER_STEP), _MAX_DRIFT_PER_STEP)
+        reference.start = (reference.start or 0) + _DELAY_GAIN * delay_error + self._drift
+
+    def _track_double_talk(self, step: Floats, *, is_echo_only: bool) -> None:
+        """Report the step as echo only, unless the wearer is speaking or just has been."""
+        self._double_talk_steps = 0 if is_echo_only else self._double_talk_steps + 1
+        if self._double_talk_steps >= _MIN_DOUBLE_TALK_STEPS:
+            self._hangover_steps = _HANGOVER_STEPS
+        else:
+            self._hangover_steps = max(0, self._hangover_steps - 1)
+        if not self._hangover_steps:
+            self.echo_only_steps.append(EchoOnlyStep(self._position + ECHO_STEP, float(np.abs(step).max())))
+
+
+def _next_step(index: int) -> int:
+    """The first boundary between steps that lies after this sample index."""
+    return index - index % ECHO_STEP + ECHO_STEP

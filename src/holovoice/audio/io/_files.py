@@ -1,4 +1,4 @@
-"""Audio files."""
+"""Reading and writing audio files."""
 
 import os
 import wave
@@ -14,20 +14,23 @@ from holovoice._errors import HoloVoiceError
 from holovoice.audio.dsp._format import check_format
 
 
-class _Stream(soundfile.SoundFile):  # type: ignore[misc]
+class _SequentialSoundFile(soundfile.SoundFile):  # type: ignore[misc]
+    """A sound file that never seeks. soundfile would seek after each read, which upsets the MP3 decoder."""
+
     def seekable(self) -> bool:
-        return False  # or soundfile seeks after each read, which upsets the MP3 decoder
+        return False
 
 
 class AudioFile:
-    """A recording, read a second at a time so that its length does not matter."""
+    """A WAV, FLAC, Ogg or MP3 file, read a block at a time so that its length does not matter."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._path, self._taken = path, 0
+        self._path = path
+        self._samples_read = 0
         with ExitStack() as stack:
             try:
                 handle = stack.enter_context(Path(path).open("rb"))  # libsndfile would say only "System error"
-                self._file = stack.enter_context(_Stream(handle.fileno(), closefd=False))
+                self._file = stack.enter_context(_SequentialSoundFile(handle.fileno(), closefd=False))
                 self.rate: int = self._file.samplerate
                 self.channels: int = self._file.channels
                 check_format(self.rate, self.channels)
@@ -41,6 +44,7 @@ class AudioFile:
             self._stack = stack.pop_all()
 
     def blocks(self) -> Iterator[Floats]:
+        """The rest of the file, a second at a time."""
         while len(block := self.read(self.rate)):
             yield block
 
@@ -48,9 +52,9 @@ class AudioFile:
         try:
             samples: Floats = self._file.read(count, dtype="float32", always_2d=True)
         except soundfile.LibsndfileError as error:
-            cause = f"damaged after {self._taken // self.rate} s: {error.error_string}"
+            cause = f"damaged after {self._samples_read // self.rate} s: {error.error_string}"
             raise HoloVoiceError(f"{self._path}: {cause}") from error
-        self._taken += len(samples)
+        self._samples_read += len(samples)
         return samples
 
     def __enter__(self) -> Self:
@@ -61,6 +65,7 @@ class AudioFile:
 
 
 def write_wav(path: Path, pcm: bytes, rate: int) -> None:
+    """Save 16-bit mono samples."""
     if path.suffix.lower() in (".flac", ".mp3", ".ogg"):
         raise HoloVoiceError(f"cannot write {path}: speech is saved as WAV, so name it .wav")
     try:

@@ -1,4 +1,4 @@
-"""A HoloLens 2's microphones, from the research app hl2ss."""
+"""A HoloLens 2's microphones as an audio source, streamed by the research app hl2ss."""
 
 import asyncio
 import os
@@ -10,18 +10,23 @@ import numpy as np
 
 from holovoice._arrays import from_pcm
 from holovoice._errors import HoloVoiceError
-from holovoice.audio.io._source import STALLED_S, CapturedChunk, ChunkIndexer
+from holovoice.audio.io._source import STALL_TIMEOUT_S, AudioChunk, ChunkIndexer
 
-PORT, RATE = 3811, 48_000
-CONNECT_S = 10
+HL2SS_PORT = 3811
+HL2SS_RATE = 48_000
+CONNECT_TIMEOUT_S = 10
 MAX_PACKET_BYTES = 1024 * 1024
-JITTER_S = 0.008  # half of a usual packet
+MAX_JITTER_S = 0.008  # half of a usual packet
 
+_RAW_CHANNELS = 5  # in float32
+_STEREO_CHANNELS = 2  # in int16
+_REQUESTS = {_RAW_CHANNELS: b"\xff\x2b", _STEREO_CHANNELS: b"\xff\x29"}
 _HEADER = struct.Struct("<QI")  # the time in tenths of a microsecond, and the size
-_REQUESTS = {5: b"\xff\x2b", 2: b"\xff\x29"}  # raw in float32, or stereo in int16
 
 
 class Hl2ssAddress(NamedTuple):
+    """A parsed `hl2ss://` URL: the headset's host and port, and how many channels to ask for."""
+
     host: str
     port: int
     channels: int
@@ -30,8 +35,9 @@ class Hl2ssAddress(NamedTuple):
     def parse(cls, url: str) -> Self:
         try:
             parts = urlsplit(url)
-            if parts.scheme == "hl2ss" and parts.hostname and (path := parts.path.strip("/")) in ("", "stereo"):
-                return cls(parts.hostname, parts.port or PORT, 2 if path else 5)
+            path = parts.path.strip("/")
+            if parts.scheme == "hl2ss" and parts.hostname and path in ("", "stereo"):
+                return cls(parts.hostname, parts.port or HL2SS_PORT, _STEREO_CHANNELS if path else _RAW_CHANNELS)
         except ValueError:
             pass
         raise HoloVoiceError(f"source: it must be hl2ss://HOST[:PORT][/stereo], not {url!r}")
@@ -41,42 +47,49 @@ class Hl2ssAddress(NamedTuple):
 
 
 class Hl2ssSource:
-    rate = RATE
+    """An `AudioSource` that reads a HoloLens 2's microphones over a TCP connection to hl2ss."""
 
-    def __init__(self, target: Hl2ssAddress, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self.name, self.channels = str(target), target.channels
-        self._reader, self._writer, self._numbering = reader, writer, ChunkIndexer(RATE)
+    rate = HL2SS_RATE
+
+    def __init__(self, address: Hl2ssAddress, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self.name = str(address)
+        self.channels = address.channels
+        self._reader = reader
+        self._writer = writer
+        self._indexer = ChunkIndexer(HL2SS_RATE)
         self._has_begun = False
 
     @classmethod
-    async def open(cls, target: Hl2ssAddress) -> Self:
+    async def open(cls, address: Hl2ssAddress) -> Self:
         try:
-            reader, writer = await asyncio.wait_for(asyncio.open_connection(target.host, target.port), CONNECT_S)
+            connecting = asyncio.open_connection(address.host, address.port)
+            reader, writer = await asyncio.wait_for(connecting, CONNECT_TIMEOUT_S)
         except (OSError, UnicodeError) as error:
             number = getattr(error, "errno", None) or 0
             cause = os.strerror(number) if number > 0 else str(error) or "no answer"
-            raise HoloVoiceError(f"cannot reach {target}: {cause}. Is the app running on the headset?") from error
-        writer.write(_REQUESTS[target.channels])
-        return cls(target, reader, writer)
+            raise HoloVoiceError(f"cannot reach {address}: {cause}. Is the app running on the headset?") from error
+        writer.write(_REQUESTS[address.channels])
+        return cls(address, reader, writer)
 
-    async def read(self) -> CapturedChunk:
-        width = self.channels * (4 if self.channels == 5 else 2)
+    async def read(self) -> AudioChunk:
+        is_float = self.channels == _RAW_CHANNELS
+        frame_bytes = self.channels * (4 if is_float else 2)
         try:
-            async with asyncio.timeout(STALLED_S if self._has_begun else CONNECT_S):
-                time, size = _HEADER.unpack(await self._reader.readexactly(_HEADER.size))
-                if size > MAX_PACKET_BYTES or size % width:
+            async with asyncio.timeout(STALL_TIMEOUT_S if self._has_begun else CONNECT_TIMEOUT_S):
+                timestamp, size = _HEADER.unpack(await self._reader.readexactly(_HEADER.size))
+                if size > MAX_PACKET_BYTES or size % frame_bytes:
                     raise HoloVoiceError(f"{self.name} sent a packet of {size} bytes, which is not its audio")
                 payload = await self._reader.readexactly(size)
         except TimeoutError:
             raise HoloVoiceError(f"{self.name} has stopped sending audio") from None
         except (OSError, EOFError):
-            hint = (
-                "" if self._has_begun else " at once; allow the app the microphone, in the headset's privacy settings"
-            )
-            raise HoloVoiceError(f"{self.name} closed the connection{hint}") from None
+            message = f"{self.name} closed the connection"
+            if not self._has_begun:
+                message += " at once; allow the app the microphone, in the headset's privacy settings"
+            raise HoloVoiceError(message) from None
         self._has_begun = True
-        samples = np.frombuffer(payload, "<f4") if self.channels == 5 else from_pcm(payload)
-        return self._numbering.chunk(samples.reshape(-1, self.channels), time // 10, JITTER_S)
+        samples = np.frombuffer(payload, "<f4") if is_float else from_pcm(payload)
+        return self._indexer.chunk(samples.reshape(-1, self.channels), timestamp // 10, MAX_JITTER_S)
 
     def close(self) -> None:
         self._writer.close()
