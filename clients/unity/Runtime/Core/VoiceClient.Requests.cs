@@ -5,172 +5,223 @@ using System.Linq;
 
 namespace HoloVoice
 {
-    // What the app sends. A method that returns false sent nothing; the others are remembered for each later connection.
+    // What the app sends to the server. A request that returns a bool returns false if it sent nothing.
+    // Vocabularies, the scene and the listening settings are stored, and sent again on each new connection.
     public sealed partial class VoiceClient
     {
         const int MaxMessageBytes = 256 * 1024;
-        const int BatchBytes = 64 * 1024;
+        const int SceneBatchBytes = 64 * 1024;
         const int MaxIdChars = 256;
-        const int AudioHeader = 16, AudioSamples = 2048;
-        const long GapUs = 250_000; // more than a microphone's jitter
+        const int AudioHeaderBytes = 16; // the first sample's index and capture time, each an int64
+        const int MaxSamplesPerMessage = 2048;
+        const long AudioGapUs = 250_000; // more than a microphone's jitter
 
         readonly JsonWriter json = new JsonWriter();
-        readonly VocabularyMemory vocabularies = new VocabularyMemory();
-        readonly SceneMemory scene = new SceneMemory();
-        readonly byte[] audio = new byte[AudioHeader + 2 * AudioSamples];
+        readonly VocabularyStore vocabularies = new VocabularyStore();
+        readonly SceneStore scene = new SceneStore();
+        readonly byte[] audioMessage = new byte[AudioHeaderBytes + 2 * MaxSamplesPerMessage];
         Listening? listening;
-        long audioIndex;
-        long? nextAudioUs;
+        long nextSampleIndex;
+        long? nextCaptureUs;
 
-        /// <summary>Changing it makes the client connect again.</summary>
+        /// <summary>The microphone's rate in Hz. Changing it makes the client connect again.</summary>
         public int SampleRate
         {
             get => options.SampleRate;
             set
             {
                 if (value == options.SampleRate) return;
-                (options.SampleRate, link) = (value, null);
-                dialer.Restart("the microphone's rate has changed");
+                options.SampleRate = value;
+                connection = null;
+                connector.Reconnect("the microphone's rate has changed");
             }
         }
 
-        /// <summary>It changes whenever <see cref="ActiveKeywords"/> may have.</summary>
+        /// <summary>A number that changes whenever <see cref="ActiveKeywords"/> may have.</summary>
         public long VocabularyRevision => vocabularies.Revision;
 
-        /// <summary>The keywords that need no gaze, for a recogniser that stands in while the server is lost.</summary>
-        public IEnumerable<string> ActiveKeywords => Keywords().Select(each => each.Phrase).Distinct(StringComparer.OrdinalIgnoreCase);
+        /// <summary>The enabled keywords that need no gaze, for a fallback recogniser to listen for while the server is lost.</summary>
+        public IEnumerable<string> ActiveKeywords =>
+            KeywordsByPrecedence().Select(each => each.Phrase).Distinct(StringComparer.OrdinalIgnoreCase);
 
-        /// <summary>Raises the command of a keyword that such a recogniser heard.</summary>
+        /// <summary>Raises the command for one of <see cref="ActiveKeywords"/> that a fallback recogniser has heard.</summary>
         public void FireKeyword(string phrase, double confidence, string target = null)
         {
-            foreach ((string id, string own) in Keywords().Where(each => each.Phrase.Equals(phrase, StringComparison.OrdinalIgnoreCase)).Take(1).ToArray())
-            {
-                CommandRecognized?.Invoke(new Command(Message.Of(
-                    "command", ("vocabulary", id), ("intent", own), ("text", own), ("confidence", confidence), ("target", target))));
-            }
+            (string id, string keyword) =
+                KeywordsByPrecedence().FirstOrDefault(each => each.Phrase.Equals(phrase, StringComparison.OrdinalIgnoreCase));
+            if (keyword == null) return;
+            CommandRecognized?.Invoke(new Command(Message.Create(
+                "command", ("vocabulary", id), ("intent", keyword), ("text", keyword), ("confidence", confidence), ("target", target))));
         }
 
-        /// <summary>Mono samples from -1 to 1, and when the first was captured, by <see cref="Clock.NowUs"/>.</summary>
+        /// <summary>Sends mono samples from -1 to 1. The time is when the first was captured, by <see cref="Clock.NowUs"/>.</summary>
         public void SendAudio(ReadOnlySpan<float> samples, long captureUs)
         {
-            if (captureUs - nextAudioUs is long lateUs && lateUs > GapUs) audioIndex += lateUs * SampleRate / 1_000_000;
+            // A jump in the index tells the server that audio is missing.
+            long gapUs = (captureUs - nextCaptureUs) ?? 0;
+            if (gapUs > AudioGapUs) nextSampleIndex += gapUs * SampleRate / 1_000_000;
+
             while (samples.Length > 0)
             {
-                int count = Math.Min(samples.Length, AudioSamples);
-                BinaryPrimitives.WriteInt64LittleEndian(audio, audioIndex);
-                BinaryPrimitives.WriteInt64LittleEndian(audio.AsSpan(8), captureUs);
-                for (int i = 0; i < count; i++)
-                {
-                    float sample = float.IsNaN(samples[i]) ? 0 : Math.Max(-1, Math.Min(1, samples[i]));
-                    BinaryPrimitives.WriteInt16LittleEndian(audio.AsSpan(AudioHeader + 2 * i), (short)Math.Round(sample * short.MaxValue));
-                }
-                link?.Outbox.Put(audio.AsSpan(0, AudioHeader + 2 * count), isText: false, isStream: true);
+                int count = Math.Min(samples.Length, MaxSamplesPerMessage);
+                ReadOnlySpan<byte> message = EncodeAudio(samples.Slice(0, count), captureUs);
+                connection?.SendQueue.Put(message, isText: false, isStream: true);
                 samples = samples.Slice(count);
-                audioIndex += count;
-                nextAudioUs = captureUs += count * 1_000_000L / SampleRate;
+                nextSampleIndex += count;
+                captureUs += count * 1_000_000L / SampleRate;
+                nextCaptureUs = captureUs;
             }
         }
 
-        /// <summary>Adds or replaces one; or with null, removes it.</summary>
+        /// <summary>Adds or replaces the vocabulary of this id. Null, or an empty one, removes it.</summary>
         public void SetVocabulary(string id, Vocabulary vocabulary)
         {
-            bool isEmpty = !(vocabulary?.Keywords?.Count > 0) && string.IsNullOrWhiteSpace(vocabulary?.Document);
-            Vocabulary kept = isEmpty ? null : vocabulary.With(vocabulary.IsEnabled);
-            vocabularies.Note(id, kept, isNew: true, SendVocabulary(Checked(id), kept));
+            Vocabulary copy = vocabulary == null || vocabulary.IsEmpty ? null : vocabulary.Copy(vocabulary.IsEnabled);
+            CheckId(id);
+            bool isSent = SendVocabulary(id, copy);
+            vocabularies.Update(id, copy, isNew: true, isSent);
         }
 
+        /// <summary>Switches a vocabulary on or off without sending it again.</summary>
         public void EnableVocabulary(string id, bool isEnabled)
         {
             Vocabulary known = vocabularies[id] ?? throw new ArgumentException($"there is no vocabulary \"{id}\"");
             bool isSent = Send(json.Begin("vocabulary").Add("id", id).Add("enabled", isEnabled));
-            vocabularies.Note(id, known.With(isEnabled), isNew: false, isSent);
+            vocabularies.Update(id, known.Copy(isEnabled), isNew: false, isSent);
         }
 
-        /// <summary>Adds or updates an object or an anchor.</summary>
+        /// <summary>Adds or updates an object or an anchor in the scene.</summary>
         public void Put(Thing thing)
         {
-            Checked(thing.Id);
-            Expire();
-            SendThings(thing is SceneAnchor ? "anchors" : "objects", new[] { scene.Note(thing) });
+            CheckId(thing.Id);
+            ExpireAnchors();
+            Thing update = scene.Update(thing);
+            SendThings(thing is SceneAnchor ? "anchors" : "objects", new[] { update });
         }
 
-        /// <summary>An anchor takes its objects with it. Remove one when its tracking is lost.</summary>
+        /// <summary>Removes an object, or an anchor with its objects. Remove an anchor when its tracking is lost.</summary>
         public void Remove(string id)
         {
-            scene.Remove(Checked(id));
+            CheckId(id);
+            scene.Remove(id);
             Send(json.Begin("scene").AddList("remove", new[] { id }));
         }
 
+        /// <summary>Changes how the server listens.</summary>
         public void Listen(Listening change)
         {
-            listening = change.Over(listening ?? default);
-            Send(change.Write(json.Begin("listen")));
+            listening = change.MergedOver(listening ?? default);
+            Send(change.WriteTo(json.Begin("listen")));
         }
 
-        /// <summary>Says what "it" stands for.</summary>
+        /// <summary>Sets the object that the word "it" refers to.</summary>
         public bool SetIt(string id) => Send(json.Begin("scene").Add("it", id));
 
-        public bool Say(string text, string id = null, bool replace = false, Position? position = null, string anchor = null) => Send(
-            json.Begin("say").Add("text", text).Add("id", id).Add("replace", replace ? true : (bool?)null).Add("position", position).Add("anchor", anchor));
+        /// <summary>Has the server speak. It queues behind other replies, or with replace, cuts off the one that is playing.</summary>
+        public bool Say(string text, string id = null, bool replace = false, Position? position = null, string anchor = null) =>
+            Send(json.Begin("say")
+                .Add("text", text)
+                .Add("id", id)
+                .AddIfTrue("replace", replace)
+                .Add("position", position)
+                .Add("anchor", anchor));
 
+        /// <summary>Cuts off the reply that is playing, and drops those that are queued.</summary>
         public bool Hush()
         {
-            (isHushed, hushedUtterance) = (true, lastUtterance);
+            isHushed = true;
+            hushedUtterance = lastUtterance;
             Replies.Clear();
             return Send(json.Begin("hush"));
         }
 
-        /// <summary>Has a text treated as if it had been spoken.</summary>
+        /// <summary>Has the server treat a text as if it had been spoken.</summary>
         public bool SendText(string text) => Send(json.Begin("text").Add("text", text));
 
-        /// <summary>A note is exclusive, and ends on silence.</summary>
+        /// <summary>Starts dictation. A note takes all speech, so that no command fires, and it ends on silence.</summary>
         public bool StartDictation(bool isNote = false, long? silenceMs = null) =>
             Send(json.Begin("dictation").Add("mode", isNote ? "note" : null).Add("silence_ms", silenceMs));
 
         public bool StopDictation() => Send(json.Begin("dictation").Add("active", false));
 
+        /// <summary>Asks what can be said. The answer is a help message.</summary>
         public bool AskForHelp() => Send(json.Begin("help"));
 
         /// <summary>Puts a marker in the server's trace.</summary>
         public bool Mark(string text) => Send(json.Begin("marker").Add("text", text).Add("time_us", Clock.NowUs));
 
-        IEnumerable<(string Id, string Phrase)> Keywords() => vocabularies.All.Reverse()
-            .Where(each => each.Vocabulary.IsEnabled && each.Vocabulary.Object == null).OrderBy(each => !each.Vocabulary.IsMenu)
+        // Menus come first, and among equals the newest.
+        IEnumerable<(string Id, string Phrase)> KeywordsByPrecedence() => vocabularies.All
+            .Reverse()
+            .Where(each => each.Vocabulary.IsEnabled && each.Vocabulary.Object == null)
+            .OrderByDescending(each => each.Vocabulary.IsMenu)
             .SelectMany(each => each.Vocabulary.Keywords ?? Array.Empty<string>(), (each, phrase) => (each.Id, phrase));
 
-        void Restore()
+        ReadOnlySpan<byte> EncodeAudio(ReadOnlySpan<float> samples, long captureUs)
         {
-            if (listening is Listening chosen) Send(chosen.Write(json.Begin("listen")));
+            BinaryPrimitives.WriteInt64LittleEndian(audioMessage, nextSampleIndex);
+            BinaryPrimitives.WriteInt64LittleEndian(audioMessage.AsSpan(8), captureUs);
+            for (int i = 0; i < samples.Length; i++)
+            {
+                float clipped = float.IsNaN(samples[i]) ? 0 : Math.Max(-1, Math.Min(1, samples[i]));
+                short pcm = (short)Math.Round(clipped * short.MaxValue);
+                BinaryPrimitives.WriteInt16LittleEndian(audioMessage.AsSpan(AudioHeaderBytes + 2 * i), pcm);
+            }
+            return audioMessage.AsSpan(0, AudioHeaderBytes + 2 * samples.Length);
+        }
+
+        void ResendState()
+        {
+            if (listening is Listening settings) Send(settings.WriteTo(json.Begin("listen")));
             SendThings("anchors", scene.Anchors);
             SendThings("objects", scene.Objects);
             foreach ((string id, Vocabulary vocabulary) in vocabularies.All) SendVocabulary(id, vocabulary);
-            vocabularies.NoteAllSent();
+            vocabularies.RecordAllSent();
         }
 
         bool SendVocabulary(string id, Vocabulary vocabulary)
         {
             json.Begin("vocabulary").Add("id", id);
-            return Send(vocabulary?.Write(json) ?? json);
+            vocabulary?.WriteTo(json);
+            return Send(json);
         }
 
-        void SendThings(string kind, IEnumerable<Thing> things)
+        // A large scene goes in several messages, each under the size limit.
+        void SendThings(string field, IEnumerable<Thing> things)
         {
-            using IEnumerator<Thing> each = things.GetEnumerator();
-            for (bool hasMore = each.MoveNext(); hasMore; Send(json.Close(']')))
+            using IEnumerator<Thing> remaining = things.GetEnumerator();
+            bool hasMore = remaining.MoveNext();
+            while (hasMore)
             {
-                json.Begin("scene").Open(kind, '[');
-                for (; hasMore && json.Written.Length < BatchBytes; hasMore = each.MoveNext()) each.Current.Write(json.Open(null, '{')).Close('}');
+                json.Begin("scene").Open(field, '[');
+                while (hasMore && json.Written.Length < SceneBatchBytes)
+                {
+                    json.Open(null, '{');
+                    remaining.Current.WriteTo(json);
+                    json.Close('}');
+                    hasMore = remaining.MoveNext();
+                }
+                Send(json.Close(']'));
             }
         }
 
-        bool Send(JsonWriter unended)
+        /// <summary>Ends the message that the writer holds, and queues it. Returns whether it was queued.</summary>
+        bool Send(JsonWriter writer)
         {
-            ReadOnlySpan<byte> message = unended.End();
-            if (message.Length > MaxMessageBytes) throw new ArgumentException($"the message has {message.Length} bytes; the limit is {MaxMessageBytes}");
-            return link != null && !link.IsOver && link.Outbox.Put(message, isText: true);
+            ReadOnlySpan<byte> message = writer.End();
+            if (message.Length > MaxMessageBytes)
+            {
+                throw new ArgumentException($"the message has {message.Length} bytes; the limit is {MaxMessageBytes}");
+            }
+            return connection != null && !connection.IsClosed && connection.SendQueue.Put(message, isText: true);
         }
 
-        static string Checked(string id) =>
-            id?.Length > 0 && id.Length <= MaxIdChars ? id : throw new ArgumentException($"an id must have 1 to {MaxIdChars} characters");
+        static void CheckId(string id)
+        {
+            if (string.IsNullOrEmpty(id) || id.Length > MaxIdChars)
+            {
+                throw new ArgumentException($"an id must have 1 to {MaxIdChars} characters");
+            }
+        }
     }
 }

@@ -6,105 +6,188 @@ using System.Linq;
 namespace HoloVoice
 {
     /// <summary>
-    /// A headset's side of the bridge. It connects at once, and again after each loss.
-    /// Use it from one thread: every event is raised inside <see cref="Update"/>.
+    /// The client of a HoloVoice server, for any .NET program. It connects at once, and again whenever the connection is lost.
+    /// Use it from one thread: what the server sends is raised as events inside <see cref="Update"/>.
     /// </summary>
     public sealed partial class VoiceClient : IDisposable
     {
-        readonly ClientOptions options;
-        readonly Inbox inbox = new Inbox();
-        readonly Dialer dialer;
-        readonly Dictionary<string, Message> endings = new Dictionary<string, Message>(); // of what the server has begun
-        Link link; // while it is connected
-        int replyRate;
-        long lastUtterance, hushedUtterance; // a reply to the latter may still be on its way
-        bool isHushed, isDisposed;
+        // This file handles what the server sends. VoiceClient.Requests.cs has what the app sends.
 
-        public VoiceClient(ClientOptions options) => dialer = new Dialer(this.options = options.Copy(), inbox);
+        readonly ClientOptions options;
+        readonly ReceiveQueue received = new ReceiveQueue();
+        readonly Connector connector;
+
+        // By type, the message that would end each reply, question, speech or dictation that is under way.
+        // They are raised if the connection is lost, so that the app is not left waiting.
+        readonly Dictionary<string, Message> pendingEndings = new Dictionary<string, Message>();
+
+        Connection connection; // null while it is not connected
+        int replyRate;
+        long lastUtterance;
+        long hushedUtterance; // a reply to it may still be on its way
+        bool isHushed;
+        bool isDisposed;
+
+        public VoiceClient(ClientOptions options)
+        {
+            this.options = options.Copy();
+            connector = new Connector(this.options, received);
+        }
 
         public event Action<Status> StatusChanged;
 
-        /// <summary>Store it, and give it to the next client's options.</summary>
+        /// <summary>The client has paired, or its server has moved. Store this for the next <see cref="ClientOptions.Pairing"/>.</summary>
         public event Action<Pairing> Paired;
 
         public event Action<Command> CommandRecognized;
 
-        /// <summary>Every other message, such as rejected, transcript, question and reply_start.</summary>
+        /// <summary>Every message that is not a command, such as rejected, transcript, question and reply_start.</summary>
         public event Action<Message> MessageReceived;
 
         public Status Status { get; private set; }
 
+        /// <summary>The audio of the spoken replies, for the app to play.</summary>
         public ReplyBuffer Replies { get; } = new ReplyBuffer();
 
         /// <summary>The input's peak in dBFS, once <see cref="Listening.Levels"/> is set.</summary>
-        public float LevelDb => inbox.LevelDb;
+        public float LevelDb => received.LevelDb;
 
-        /// <summary>Gives the server the code that it printed. The first certificate that it shows is then pinned.</summary>
+        /// <summary>Connects with the pairing code that the server printed, and pins the first certificate that it shows.</summary>
         public void Pair(string code)
         {
-            dialer.Pair(code);
-            Lose(new Status(ConnectionState.Connecting));
+            connector.Pair(code);
+            OnDisconnected(new Status(ConnectionState.Connecting));
         }
 
-        /// <summary>Call it at the start of each frame. If a handler throws, the other events wait for the next call.</summary>
+        /// <summary>
+        /// Reports a frame to the server, and raises the events that have arrived. Call it at the start of each frame.
+        /// If a handler throws, the other events wait for the next call.
+        /// </summary>
         public void Update(long frame, in Aim gaze = default, in Aim hand = default, long? workUs = null)
         {
             json.Begin("frame").Add("frame", frame).Add("time_us", Clock.NowUs).Add("work_us", workUs);
-            WriteAim(gaze, "gaze", "gaze_point", "gaze_ray");
-            WriteAim(hand, "hand", "hand_point", "hand_ray");
-            link?.Outbox.Put(json.End(), isText: true, isStream: true);
-            Expire();
-            while (!isDisposed && inbox.TryTake(out Arrival arrival)) Take(arrival, frame);
-            if (Replies.TakeStart(out long reply, out long receivedUs, out long playedUs))
-            {
-                Send(json.Begin("playing").Add("reply", reply).Add("received_us", receivedUs).Add("time_us", playedUs));
-            }
+            gaze.WriteTo(json, "gaze", "gaze_point", "gaze_ray");
+            hand.WriteTo(json, "hand", "hand_point", "hand_ray");
+            connection?.SendQueue.Put(json.End(), isText: true, isStream: true);
+            ExpireAnchors();
+            while (!isDisposed && received.TryTake(out ReceivedItem item)) Dispatch(item, frame);
+            ReportPlayback();
         }
 
         public void Dispose()
         {
-            (isDisposed, link) = (true, null);
-            dialer.Dispose();
+            isDisposed = true;
+            connection = null;
+            connector.Dispose();
             Replies.Clear();
         }
 
-        void WriteAim(in Aim aim, string name, string point, string ray)
+        void Dispatch(in ReceivedItem item, long frame)
         {
-            json.Add(name, aim.Object).Add(point, aim.Point);
-            if (aim.RayOrigin == null || aim.RayDirection == null) return;
-            json.Open(ray, '{').Add("origin", aim.RayOrigin).Add("direction", aim.RayDirection).Close('}');
+            if (item.Status is Status status) OnDisconnected(status);
+            else if (item.Audio != null) OnReplyAudio(item);
+            else if (item.Message.Type == "welcome") OnConnected(item);
+            else if (item.Connection != connection) return; // left over from an earlier connection
+            else if (item.Message.Type == "command") OnCommand(item, frame);
+            else OnMessage(item.Message);
         }
 
-        void Take(in Arrival arrival, long frame)
+        void OnConnected(in ReceivedItem welcome)
         {
-            if (arrival.Status is Status status) Lose(status);
-            else if (arrival.Audio != null) Play(arrival);
-            else if (arrival.Message.Type == "welcome") Begin(arrival);
-            else if (arrival.Link != link) return;
-            else if (arrival.Message.Type == "command") Obey(arrival, frame);
-            else Pass(arrival.Message);
-        }
-
-        void Begin(in Arrival arrival)
-        {
-            Expire();
-            (link, lastUtterance, hushedUtterance) = (arrival.Link, -1, -1);
-            replyRate = (int)arrival.Message.Child("reply_audio").Whole("rate");
-            Restore();
-            if (arrival.Pairing != null) Paired?.Invoke(arrival.Pairing);
+            ExpireAnchors();
+            connection = welcome.Connection;
+            lastUtterance = -1;
+            hushedUtterance = -1;
+            replyRate = (int)welcome.Message.Child("reply_audio").Whole("rate");
+            ResendState();
+            if (welcome.Pairing != null) Paired?.Invoke(welcome.Pairing);
             SetStatus(new Status(ConnectionState.Connected));
-            MessageReceived?.Invoke(arrival.Message);
+            MessageReceived?.Invoke(welcome.Message);
         }
 
-        void Lose(Status status)
+        void OnDisconnected(Status status)
         {
-            (link, inbox.LevelDb) = (null, -100);
+            connection = null;
+            received.LevelDb = ReceiveQueue.SilenceDb;
             Replies.Clear();
-            Message[] open = endings.Values.ToArray();
-            endings.Clear();
+            Message[] endings = pendingEndings.Values.ToArray();
+            pendingEndings.Clear();
             SetStatus(status);
-            foreach (Message ending in open) MessageReceived?.Invoke(ending);
+            foreach (Message ending in endings) MessageReceived?.Invoke(ending);
         }
+
+        void OnCommand(in ReceivedItem item, long frame)
+        {
+            var command = new Command(item.Message);
+            lastUtterance = command.Utterance;
+            bool isTyped = command.StartUs == command.EndUs;
+            long ageOnArrivalMs = isTyped ? 0 : (item.ReceivedUs - command.EndUs) / 1000;
+            long ageMs = ageOnArrivalMs + item.WaitedMs;
+            if (ageMs > options.MaxAge.TotalMilliseconds)
+            {
+                RejectAsTooLate(command, ageMs);
+                return;
+            }
+            CommandRecognized?.Invoke(command);
+            Send(json.Begin("applied")
+                .Add("utterance", command.Utterance)
+                .Add("received_us", item.ReceivedUs)
+                .Add("time_us", Clock.NowUs)
+                .Add("frame", frame));
+        }
+
+        void RejectAsTooLate(Command command, long ageMs)
+        {
+            Hush();
+            string detail = FormattableString.Invariant($"it came {ageMs / 1000.0:F1} s after it was said");
+            MessageReceived?.Invoke(Message.Create(
+                "rejected", ("utterance", command.Utterance), ("text", command.Text), ("reason", "too_late"), ("detail", detail)));
+        }
+
+        void OnReplyAudio(in ReceivedItem item)
+        {
+            bool isCurrent = item.Connection == connection && item.WaitedMs < options.MaxAge.TotalMilliseconds;
+            if (isCurrent && !isHushed && item.AudioBytes >= ReplyBuffer.HeaderBytes)
+            {
+                Replies.Write(item.Audio.AsSpan(0, item.AudioBytes), replyRate, item.ReceivedUs);
+            }
+            ArrayPool<byte>.Shared.Return(item.Audio);
+        }
+
+        // A message needs a case here only if it changes the client's own state. Every message goes on to the app.
+        void OnMessage(Message message)
+        {
+            if (message.Type == null) return;
+            pendingEndings.Remove(message.Type);
+            switch (message.Type)
+            {
+                case "vocabulary_ready":
+                    vocabularies.RecordAnswer(message.Text("id"), isAccepted: true);
+                    break;
+                case "error":
+                    vocabularies.RecordAnswer(message.Text("id"), isAccepted: false);
+                    break;
+                case "reply_start":
+                    isHushed = message.Whole("utterance") == hushedUtterance;
+                    AddPendingEnding("reply_end", ("reply", message.Whole("reply")), ("interrupted", true));
+                    break;
+                case "reply_end" when message.Flag("interrupted"):
+                    Replies.Clear();
+                    break;
+                case "question":
+                    AddPendingEnding("question_end", ("utterance", message.Whole("utterance")), ("reason", "gone"));
+                    break;
+                case "speech" when message.Flag("active"):
+                    AddPendingEnding("speech", ("utterance", message.Whole("utterance")), ("active", false));
+                    break;
+                case "dictation" when message.Flag("active"):
+                    AddPendingEnding("dictation", ("mode", message.Text("mode")), ("active", false), ("reason", "disconnected"));
+                    break;
+            }
+            MessageReceived?.Invoke(message);
+        }
+
+        void AddPendingEnding(string type, params (string, object)[] fields) => pendingEndings[type] = Message.Create(type, fields);
 
         void SetStatus(Status status)
         {
@@ -113,71 +196,18 @@ namespace HoloVoice
             StatusChanged?.Invoke(status);
         }
 
-        void Obey(in Arrival arrival, long frame)
+        void ReportPlayback()
         {
-            var command = new Command(arrival.Message);
-            lastUtterance = command.Utterance;
-            long heldMs = command.StartUs == command.EndUs ? 0 : (arrival.ReceivedUs - command.EndUs) / 1000; // typed, or spoken
-            long ageMs = heldMs + WaitedMs(arrival);
-            if (ageMs > options.MaxAge.TotalMilliseconds)
-            {
-                Hush();
-                string detail = FormattableString.Invariant($"it came {ageMs / 1000.0:F1} s after it was said");
-                MessageReceived?.Invoke(Message.Of("rejected", ("utterance", command.Utterance), ("text", command.Text), ("reason", "too_late"), ("detail", detail)));
-                return;
-            }
-            CommandRecognized?.Invoke(command);
-            Send(json.Begin("applied").Add("utterance", command.Utterance).Add("received_us", arrival.ReceivedUs).Add("time_us", Clock.NowUs).Add("frame", frame));
+            if (!Replies.TryTakePlaybackStart(out ReplyBuffer.FirstSample first)) return;
+            Send(json.Begin("playing").Add("reply", first.Reply).Add("received_us", first.ReceivedUs).Add("time_us", first.PlayedUs));
         }
 
-        void Play(in Arrival arrival)
+        void ExpireAnchors()
         {
-            if (arrival.Link == link && arrival.AudioBytes >= 8 && !isHushed && WaitedMs(arrival) < options.MaxAge.TotalMilliseconds)
+            while (scene.TryRemoveExpired(out string id))
             {
-                Replies.Write(arrival.Audio.AsSpan(0, arrival.AudioBytes), replyRate, arrival.ReceivedUs);
-            }
-            ArrayPool<byte>.Shared.Return(arrival.Audio);
-        }
-
-        static long WaitedMs(in Arrival arrival) => Math.Max((Clock.NowUs - arrival.ReceivedUs) / 1000, Clock.WallMs - arrival.WallMs);
-
-        void Pass(Message message)
-        {
-            if (message.Type == null) return;
-            endings.Remove(message.Type);
-            switch (message.Type)
-            {
-                case "vocabulary_ready":
-                case "error":
-                    vocabularies.NoteAnswer(message.Text("id"), message.Type != "error");
-                    break;
-                case "reply_start":
-                    isHushed = message.Whole("utterance") == hushedUtterance;
-                    Expect("reply_end", ("reply", message.Whole("reply")), ("interrupted", true));
-                    break;
-                case "reply_end" when message.Flag("interrupted"):
-                    Replies.Clear();
-                    break;
-                case "question":
-                    Expect("question_end", ("utterance", message.Whole("utterance")), ("reason", "gone"));
-                    break;
-                case "speech" when message.Flag("active"):
-                    Expect("speech", ("utterance", message.Whole("utterance")), ("active", false));
-                    break;
-                case "dictation" when message.Flag("active"):
-                    Expect("dictation", ("mode", message.Text("mode")), ("active", false), ("reason", "disconnected"));
-                    break;
-            }
-            MessageReceived?.Invoke(message);
-        }
-
-        void Expect(string type, params (string, object)[] fields) => endings[type] = Message.Of(type, fields);
-
-        void Expire()
-        {
-            for (string id; (id = scene.TakeExpired()) != null;)
-            {
-                if (link == null) MessageReceived?.Invoke(Message.Of("anchor_gone", ("id", id), ("reason", "expired"))); // or the server tells
+                // While there is a connection, the server sends this itself.
+                if (connection == null) MessageReceived?.Invoke(Message.Create("anchor_gone", ("id", id), ("reason", "expired")));
             }
         }
     }

@@ -9,47 +9,64 @@ using UnityEngine.Scripting;
 
 namespace HoloVoice.Mrtk2
 {
-    /// <summary>It keeps no recording: every clip is null, and the recording's time and device are not used.</summary>
+    /// <summary>
+    /// MRTK2's dictation provider, on HoloVoice. It keeps no recording: every clip is null,
+    /// and the recording's time and device are not used.
+    /// </summary>
     [Preserve, MixedRealityDataProvider(typeof(IMixedRealityInputSystem), (SupportedPlatforms)(-1), "HoloVoice Dictation Input")]
     public class HoloVoiceDictationProvider : BaseInputDeviceManager, IMixedRealityDictationSystem, IMixedRealityCapabilityCheck
     {
         readonly DictationRecognizer recognizer = new DictationRecognizer();
         IMixedRealityInputSource source;
-        TaskCompletionSource<AudioClip> ended;
+        TaskCompletionSource<AudioClip> completion;
         bool hasListener;
-        Action restart; // asked for while the last words of a stopped dictation were still to come
-        string soFar;
+        Action pendingRestart; // asked for while the last words of a stopped dictation were still to come
+        string finalText;
 
         [Preserve]
-        public HoloVoiceDictationProvider(IMixedRealityInputSystem inputSystem, string name = null, uint priority = DefaultPriority, BaseMixedRealityProfile profile = null)
+        public HoloVoiceDictationProvider(
+            IMixedRealityInputSystem inputSystem, string name = null, uint priority = DefaultPriority, BaseMixedRealityProfile profile = null)
             : base(inputSystem, name, priority, profile)
         {
-            recognizer.DictationHypothesis += text => Service.RaiseDictationHypothesis(source, Joined(text));
-            recognizer.DictationResult += (text, _) => Service.RaiseDictationResult(source, soFar = Joined(text));
+            recognizer.DictationHypothesis += text => Service.RaiseDictationHypothesis(source, AfterFinalText(text));
+            recognizer.DictationResult += (text, _) => OnResult(text);
             recognizer.DictationError += (error, _) => Service.RaiseDictationError(source, error);
-            recognizer.DictationComplete += _ => Finish();
+            recognizer.DictationComplete += _ => OnComplete();
         }
 
-        public bool IsListening => restart != null || recognizer.Status == SpeechSystemStatus.Running;
+        public bool IsListening => pendingRestart != null || recognizer.Status == SpeechSystemStatus.Running;
 
         public bool CheckCapability(MixedRealityCapability capability) => capability == MixedRealityCapability.VoiceDictation;
 
-        public void StartRecording(GameObject listener, float initialSilenceTimeout = 5, float autoSilenceTimeout = 20, int recordingTime = 10, string micDeviceName = "")
+        public void StartRecording(
+            GameObject listener,
+            float initialSilenceTimeout = 5,
+            float autoSilenceTimeout = 20,
+            int recordingTime = 10,
+            string micDeviceName = "")
         {
             if (IsListening || !Application.isPlaying) return;
-            if (ended != null)
+            if (completion != null)
             {
-                restart = () => StartRecording(listener, initialSilenceTimeout, autoSilenceTimeout);
+                pendingRestart = () => StartRecording(listener, initialSilenceTimeout, autoSilenceTimeout);
                 return;
             }
             source ??= Service.RequestNewGenericInputSource("HoloVoice dictation", sourceType: InputSourceType.Voice);
-            (ended, soFar, hasListener) = (new TaskCompletionSource<AudioClip>(), "", listener != null);
+            completion = new TaskCompletionSource<AudioClip>();
+            finalText = "";
+            hasListener = listener != null;
             if (hasListener) Service.PushModalInputHandler(listener);
-            (recognizer.InitialSilenceTimeoutSeconds, recognizer.AutoSilenceTimeoutSeconds) = (initialSilenceTimeout, autoSilenceTimeout);
+            recognizer.InitialSilenceTimeoutSeconds = initialSilenceTimeout;
+            recognizer.AutoSilenceTimeoutSeconds = autoSilenceTimeout;
             recognizer.Start();
         }
 
-        public Task StartRecordingAsync(GameObject listener, float initialSilenceTimeout = 5, float autoSilenceTimeout = 20, int recordingTime = 10, string micDeviceName = "")
+        public Task StartRecordingAsync(
+            GameObject listener,
+            float initialSilenceTimeout = 5,
+            float autoSilenceTimeout = 20,
+            int recordingTime = 10,
+            string micDeviceName = "")
         {
             StartRecording(listener, initialSilenceTimeout, autoSilenceTimeout, recordingTime, micDeviceName);
             return Task.CompletedTask;
@@ -57,15 +74,15 @@ namespace HoloVoice.Mrtk2
 
         public void StopRecording()
         {
-            restart = null;
+            pendingRestart = null;
             recognizer.Stop();
         }
 
         public Task<AudioClip> StopRecordingAsync()
         {
-            Task<AudioClip> ending = ended?.Task ?? Task.FromResult<AudioClip>(null);
+            Task<AudioClip> current = completion?.Task ?? Task.FromResult<AudioClip>(null);
             StopRecording();
-            return ending;
+            return current;
         }
 
         public AudioClip AudioClip => null;
@@ -76,16 +93,23 @@ namespace HoloVoice.Mrtk2
             base.Disable();
         }
 
-        string Joined(string text) => $"{soFar} {text}".Trim();
+        string AfterFinalText(string text) => $"{finalText} {text}".Trim();
 
-        void Finish()
+        void OnResult(string text)
         {
-            TaskCompletionSource<AudioClip> ending = ended;
-            Service.RaiseDictationComplete(source, soFar, null);
+            finalText = AfterFinalText(text);
+            Service.RaiseDictationResult(source, finalText);
+        }
+
+        void OnComplete()
+        {
+            TaskCompletionSource<AudioClip> current = completion;
+            Service.RaiseDictationComplete(source, finalText, null);
             if (hasListener) Service.PopModalInputHandler();
-            Action next = restart;
-            (ended, restart) = (null, null);
-            ending.SetResult(null);
+            Action next = pendingRestart;
+            completion = null;
+            pendingRestart = null;
+            current.SetResult(null);
             next?.Invoke();
         }
     }

@@ -11,7 +11,7 @@ using UnityEngine.Scripting;
 
 namespace HoloVoice.Mrtk2
 {
-    /// <summary>The keywords of the input system's speech profile.</summary>
+    /// <summary>MRTK2's speech provider, on HoloVoice. It listens for the keywords of the input system's speech profile.</summary>
     [Preserve, MixedRealityDataProvider(typeof(IMixedRealityInputSystem), (SupportedPlatforms)(-1), "HoloVoice Speech Input")]
     public class HoloVoiceSpeechProvider : BaseInputDeviceManager, IMixedRealitySpeechSystem, IMixedRealityCapabilityCheck
     {
@@ -20,7 +20,8 @@ namespace HoloVoice.Mrtk2
         SpeechCommands[] commands;
 
         [Preserve]
-        public HoloVoiceSpeechProvider(IMixedRealityInputSystem inputSystem, string name = null, uint priority = DefaultPriority, BaseMixedRealityProfile profile = null)
+        public HoloVoiceSpeechProvider(
+            IMixedRealityInputSystem inputSystem, string name = null, uint priority = DefaultPriority, BaseMixedRealityProfile profile = null)
             : base(inputSystem, name, priority, profile) { }
 
         public bool IsRecognitionActive => recognizer != null;
@@ -34,8 +35,9 @@ namespace HoloVoice.Mrtk2
             if (recognizer != null || !Application.isPlaying || Profile == null) return;
             source ??= Service.RequestNewGenericInputSource("HoloVoice speech", sourceType: InputSourceType.Voice);
             commands = Profile.SpeechCommands ?? Array.Empty<SpeechCommands>();
-            recognizer = new KeywordRecognizer(commands.Select(each => each.LocalizedKeyword).ToArray(), (ConfidenceLevel)Profile.SpeechRecognitionConfidenceLevel);
-            recognizer.OnPhraseRecognized += Raise;
+            string[] keywords = commands.Select(each => each.LocalizedKeyword).ToArray();
+            recognizer = new KeywordRecognizer(keywords, (ConfidenceLevel)Profile.SpeechRecognitionConfidenceLevel);
+            recognizer.OnPhraseRecognized += OnPhraseRecognized;
             recognizer.Start();
         }
 
@@ -57,7 +59,7 @@ namespace HoloVoice.Mrtk2
             base.Disable();
         }
 
-        // A command's key stands in for the voice, as with the toolkit's own provider.
+        // Pressing a command's key raises it too, as with the toolkit's own provider.
         public override void Update()
         {
             base.Update();
@@ -70,10 +72,11 @@ namespace HoloVoice.Mrtk2
 #endif
         }
 
-        void Raise(PhraseRecognizedEventArgs phrase)
+        void OnPhraseRecognized(PhraseRecognizedEventArgs phrase)
         {
             SpeechCommands command = commands.First(each => each.LocalizedKeyword == phrase.text);
-            Service.RaiseSpeechCommandRecognized(source, (RecognitionConfidenceLevel)phrase.confidence, phrase.phraseDuration, phrase.phraseStartTime, command);
+            var confidence = (RecognitionConfidenceLevel)phrase.confidence;
+            Service.RaiseSpeechCommandRecognized(source, confidence, phrase.phraseDuration, phrase.phraseStartTime, command);
         }
     }
 }

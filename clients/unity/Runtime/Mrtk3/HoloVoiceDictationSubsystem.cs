@@ -6,14 +6,22 @@ using UnityEngine.Scripting;
 
 namespace HoloVoice.Mrtk3
 {
+    /// <summary>MRTK3's dictation subsystem, on HoloVoice.</summary>
     [Preserve]
-    [MRTKSubsystem(Name = "org.holovoice.dictation", DisplayName = "HoloVoice Dictation", Author = "HoloVoice",
-        ProviderType = typeof(DictationProvider), SubsystemTypeOverride = typeof(HoloVoiceDictationSubsystem), ConfigType = typeof(BaseSubsystemConfig))]
+    [MRTKSubsystem(
+        Name = "org.holovoice.dictation",
+        DisplayName = "HoloVoice Dictation",
+        Author = "HoloVoice",
+        ProviderType = typeof(DictationProvider),
+        SubsystemTypeOverride = typeof(HoloVoiceDictationSubsystem),
+        ConfigType = typeof(BaseSubsystemConfig))]
     public class HoloVoiceDictationSubsystem : DictationSubsystem
     {
         [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
-        static void Announce() => Register(XRSubsystemHelpers.ConstructCinfo<HoloVoiceDictationSubsystem, DictationSubsystemCinfo>());
+        static void RegisterSubsystem() =>
+            Register(XRSubsystemHelpers.ConstructCinfo<HoloVoiceDictationSubsystem, DictationSubsystemCinfo>());
 
+        /// <summary>Passes a <see cref="DictationRecognizer"/>'s events on to MRTK3.</summary>
         [Preserve]
         class DictationProvider : Provider
         {
@@ -23,7 +31,7 @@ namespace HoloVoice.Mrtk3
             {
                 recognizer.DictationHypothesis += text => OnRecognizing(new DictationResultEventArgs(text, null));
                 recognizer.DictationResult += (text, _) => OnRecognized(new DictationResultEventArgs(text, null));
-                recognizer.DictationComplete += Finish;
+                recognizer.DictationComplete += OnComplete;
             }
 
             public override void StartDictation() => recognizer.Start();
@@ -36,14 +44,15 @@ namespace HoloVoice.Mrtk3
 
             public override void Destroy() => recognizer.Dispose();
 
-            void Finish(DictationCompletionCause cause)
+            void OnComplete(DictationCompletionCause cause)
             {
                 if (cause == DictationCompletionCause.NetworkFailure)
                 {
                     OnRecognitionFaulted(new DictationSessionEventArgs(DictationEventReason.NetworkFailure, cause.ToString()));
                     return;
                 }
-                var reason = cause == DictationCompletionCause.TimeoutExceeded ? DictationEventReason.TimeoutExceeded : DictationEventReason.Complete;
+                bool hasTimedOut = cause == DictationCompletionCause.TimeoutExceeded;
+                var reason = hasTimedOut ? DictationEventReason.TimeoutExceeded : DictationEventReason.Complete;
                 OnRecognitionFinished(new DictationSessionEventArgs(reason, cause.ToString()));
             }
         }

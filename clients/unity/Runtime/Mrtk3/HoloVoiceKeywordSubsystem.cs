@@ -12,27 +12,41 @@ using UnityEngine.Scripting;
 
 namespace HoloVoice.Mrtk3
 {
+    /// <summary>MRTK3's keyword recognition subsystem, on HoloVoice.</summary>
     [Preserve]
-    [MRTKSubsystem(Name = "org.holovoice.keywords", DisplayName = "HoloVoice Keyword Recognition", Author = "HoloVoice",
-        ProviderType = typeof(KeywordProvider), SubsystemTypeOverride = typeof(HoloVoiceKeywordSubsystem), ConfigType = typeof(BaseSubsystemConfig))]
+    [MRTKSubsystem(
+        Name = "org.holovoice.keywords",
+        DisplayName = "HoloVoice Keyword Recognition",
+        Author = "HoloVoice",
+        ProviderType = typeof(KeywordProvider),
+        SubsystemTypeOverride = typeof(HoloVoiceKeywordSubsystem),
+        ConfigType = typeof(BaseSubsystemConfig))]
     public class HoloVoiceKeywordSubsystem : KeywordRecognitionSubsystem
     {
         [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
-        static void Announce() => Register(XRSubsystemHelpers.ConstructCinfo<HoloVoiceKeywordSubsystem, KeywordRecognitionSubsystemCinfo>());
+        static void RegisterSubsystem() =>
+            Register(XRSubsystemHelpers.ConstructCinfo<HoloVoiceKeywordSubsystem, KeywordRecognitionSubsystemCinfo>());
 
+        /// <summary>Keeps one <see cref="KeywordRecognizer"/> for all of MRTK3's keywords, and replaces it when they change.</summary>
         [Preserve]
         class KeywordProvider : Provider
         {
             readonly Dictionary<string, UnityEvent> events = new Dictionary<string, UnityEvent>();
             KeywordRecognizer recognizer;
-            bool isRunning, hasChanged;
+            bool isRunning;
+            bool hasChanged;
 
-            public override void Start() => isRunning = hasChanged = true;
+            public override void Start()
+            {
+                isRunning = true;
+                hasChanged = true;
+            }
 
             public override void Stop()
             {
                 recognizer?.Dispose();
-                (recognizer, isRunning) = (null, false);
+                recognizer = null;
+                isRunning = false;
             }
 
             public override void Destroy() => Stop();
@@ -42,8 +56,9 @@ namespace HoloVoice.Mrtk3
             {
                 if (!isRunning || !hasChanged) return;
                 KeywordRecognizer old = recognizer;
-                (recognizer, hasChanged) = (new KeywordRecognizer(events.Keys.ToArray()), false);
-                recognizer.OnPhraseRecognized += Raise;
+                recognizer = new KeywordRecognizer(events.Keys.ToArray());
+                hasChanged = false;
+                recognizer.OnPhraseRecognized += OnPhraseRecognized;
                 recognizer.Start();
                 old?.Dispose();
             }
@@ -64,9 +79,14 @@ namespace HoloVoice.Mrtk3
 
             public override IReadOnlyDictionary<string, UnityEvent> GetAllKeywords() => events;
 
-            void Raise(PhraseRecognizedEventArgs phrase)
+            void OnPhraseRecognized(PhraseRecognizedEventArgs phrase)
             {
-                foreach (var each in events.Where(each => each.Key.Trim().Equals(phrase.text.Trim(), StringComparison.OrdinalIgnoreCase)).ToArray()) each.Value.Invoke();
+                // A copy, since a listener may add or remove keywords.
+                UnityEvent[] matching = events
+                    .Where(each => each.Key.Trim().Equals(phrase.text.Trim(), StringComparison.OrdinalIgnoreCase))
+                    .Select(each => each.Value)
+                    .ToArray();
+                foreach (UnityEvent each in matching) each.Invoke();
             }
         }
     }

@@ -2,7 +2,7 @@ using UnityEngine;
 
 namespace HoloVoice
 {
-    /// <summary>Unity is left-handed, and the protocol is not.</summary>
+    /// <summary>Converts between Unity's left-handed coordinates and the protocol's right-handed ones.</summary>
     public static class Coordinates
     {
         public static Position ToPosition(this Vector3 vector) => new Position(vector.x, vector.y, -vector.z);

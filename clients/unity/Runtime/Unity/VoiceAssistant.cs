@@ -1,10 +1,14 @@
 using System;
+using System.Threading.Tasks;
 using UnityEngine;
 using UnityEngine.Events;
 
 namespace HoloVoice
 {
-    /// <summary>Streams the microphone, frames and gaze; raises commands on the main thread; and plays the replies.</summary>
+    /// <summary>
+    /// The component that connects a Unity app to a HoloVoice server. It streams the microphone, frames and gaze,
+    /// raises commands on the main thread, and plays the replies.
+    /// </summary>
     [DefaultExecutionOrder(-1000), DisallowMultipleComponent, AddComponentMenu("HoloVoice/Voice Assistant")]
     public sealed class VoiceAssistant : MonoBehaviour
     {
@@ -35,18 +39,19 @@ namespace HoloVoice
         public UnityEvent<Command> onCommand = new UnityEvent<Command>();
         public UnityEvent<Status> onStatus = new UnityEvent<Status>();
 
-        const int CodeDigits = 8;
+        const int PairingCodeDigits = 8;
 
         static VoiceAssistant shared;
         static bool isQuitting;
         VoiceClient client;
-        MicrophoneFeed feed;
+        MicrophoneCapture capture;
         ReplySpeaker speaker;
-        readonly PairingDesk pairing = new PairingDesk();
+        readonly PairingPrompt pairingPrompt = new PairingPrompt();
         readonly WindowsFallback fallback = new WindowsFallback();
-        readonly Aimer eyes = new Aimer(), hand = new Aimer();
+        readonly AimRaycaster gazeRaycaster = new AimRaycaster();
+        readonly AimRaycaster handRaycaster = new AimRaycaster();
 
-        /// <summary>The one in the scene, or else a new one that listens only for the app's own phrases.</summary>
+        /// <summary>The assistant in the scene, or else a new one that listens only for the app's own phrases.</summary>
         public static VoiceAssistant Shared
         {
             get
@@ -59,25 +64,37 @@ namespace HoloVoice
 #endif
                 if (shared != null) return shared;
                 shared = new GameObject("HoloVoice").AddComponent<VoiceAssistant>();
-                shared.Client.Listen(new Listening { ServerVocabulary = shared.usesServersVocabulary = false });
+                shared.usesServersVocabulary = false;
+                shared.Client.Listen(new Listening { ServerVocabulary = false });
                 return shared;
             }
         }
 
-        public VoiceClient Client => client ??= Connect();
+        /// <summary>The underlying client, which connects when it is first used.</summary>
+        public VoiceClient Client => client ??= CreateClient();
 
-        /// <summary>Set it from an eye tracker. While it is null, the main camera's forward counts as the gaze.</summary>
+        /// <summary>The gaze. Set it from an eye tracker. While it is null, the main camera's forward counts as the gaze.</summary>
         public Ray? GazeRay { get; set; }
 
-        /// <summary>Set it only while a hand points, since it then counts before the gaze.</summary>
+        /// <summary>A pointing hand's ray. Set it only while the hand points, since it takes precedence over the gaze.</summary>
         public Ray? HandRay { get; set; }
 
         /// <summary>The source that plays replies, for its volume and mixer group.</summary>
         public AudioSource ReplySource => Speaker.Source;
 
-        internal ReplySpeaker Speaker => speaker != null ? speaker : speaker = ReplySpeaker.Under(transform, Client);
+        internal ReplySpeaker Speaker
+        {
+            get
+            {
+                if (speaker == null) speaker = ReplySpeaker.Create(transform, Client);
+                return speaker;
+            }
+        }
 
         internal event Action Updated;
+
+        /// <summary>Speaks from a position, or from ahead of the wearer. The result is true if it was said to the end.</summary>
+        public Task<bool> SayAsync(string text, Vector3? position = null) => PendingReply.Start(this, text, position);
 
         void Awake()
         {
@@ -95,65 +112,89 @@ namespace HoloVoice
         {
             VoiceClient voice = Client;
             Camera head = Camera.main;
-            Ray? gaze = GazeRay ?? (head == null ? (Ray?)null : new Ray(head.transform.position, head.transform.forward));
-            Aim looked = eyes.Along(gaze, layers);
-            (feed ??= new MicrophoneFeed(microphone)).Pump(voice);
-            Speaker.Follow(head);
-            voice.Update(Time.frameCount, looked, hand.Along(HandRay, layers));
-            if (pairingCode.Length >= CodeDigits && pairingCode.Replace(" ", "").Length >= CodeDigits)
+            Aim gaze = gazeRaycaster.Cast(GazeRay ?? ForwardRay(head), layers);
+            capture ??= new MicrophoneCapture(microphone);
+            capture.Update(voice);
+            Speaker.UpdatePlayback(head);
+            Aim hand = handRaycaster.Cast(HandRay, layers);
+            voice.Update(Time.frameCount, gaze, hand);
+            if (pairingCode.Length >= PairingCodeDigits && pairingCode.Replace(" ", "").Length >= PairingCodeDigits)
             {
                 voice.Pair(pairingCode);
                 pairingCode = "";
             }
-            if (asksForPairingCode) pairing.AskIfNeeded(voice);
-            fallback.Update(voice, fallsBackToWindows, looked.Object);
+            if (asksForPairingCode) pairingPrompt.Update(voice);
+            fallback.Update(voice, fallsBackToWindows, gaze.Object);
             Updated?.Invoke();
         }
 
+        static Ray? ForwardRay(Camera head) => head == null ? (Ray?)null : new Ray(head.transform.position, head.transform.forward);
+
         void OnDisable()
         {
-            feed?.Stop();
+            capture?.Stop();
             fallback.Stop();
         }
 
         void OnApplicationQuit() => isQuitting = true;
 
+        // The editor may keep statics from one play to the next.
         [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
-        static void Forget() => (shared, isQuitting) = (null, false);
+        static void ResetStatics()
+        {
+            shared = null;
+            isQuitting = false;
+        }
 
         void OnDestroy() => client?.Dispose();
 
-        VoiceClient Connect()
+        VoiceClient CreateClient()
         {
-            var options = new ClientOptions { Address = address, Token = token, Label = SystemInfo.deviceName, Pairing = PairingDesk.Load() };
+            var options = new ClientOptions
+            {
+                Address = address,
+                Token = token,
+                Label = SystemInfo.deviceName,
+                Pairing = PairingStore.Load(),
+            };
 #if UNITY_EDITOR || UNITY_STANDALONE
             options.TriesThisMachine = true;
 #endif
-            VoiceClient made;
-            try { made = new VoiceClient(options); }
-            catch (ArgumentException)
+            VoiceClient created;
+            try
+            {
+                created = new VoiceClient(options);
+            }
+            catch (ArgumentException) // the address is malformed
             {
                 enabled = false;
                 throw;
             }
-            made.Listen(new Listening { Levels = true, ServerVocabulary = usesServersVocabulary });
-            made.Paired += PairingDesk.Save;
-            made.CommandRecognized += command => onCommand.Invoke(command);
-            made.StatusChanged += Report;
-            made.MessageReceived += Report;
-            return made;
+            created.Listen(new Listening { Levels = true, ServerVocabulary = usesServersVocabulary });
+            created.Paired += PairingStore.Save;
+            created.CommandRecognized += command => onCommand.Invoke(command);
+            created.StatusChanged += OnStatusChanged;
+            created.MessageReceived += LogProblems;
+            return created;
         }
 
-        void Report(Status status)
+        void OnStatusChanged(Status status)
         {
-            if (status.State == ConnectionState.Lost || status.State == ConnectionState.Refused) Debug.LogWarning($"HoloVoice: {status.Cause}");
+            bool isDown = status.State == ConnectionState.Lost || status.State == ConnectionState.Refused;
+            if (isDown) Debug.LogWarning($"HoloVoice: {status.Cause}");
             onStatus.Invoke(status);
         }
 
-        static void Report(Message message)
+        static void LogProblems(Message message)
         {
-            if (message.Type == "error") Debug.LogError($"HoloVoice: {message.Text("message")}");
-            else if (message.Type == "rejected" && Application.isEditor) Debug.Log($"HoloVoice rejected \"{message.Text("text")}\": {message.Text("detail")}");
+            if (message.Type == "error")
+            {
+                Debug.LogError($"HoloVoice: {message.Text("message")}");
+            }
+            else if (message.Type == "rejected" && Application.isEditor)
+            {
+                Debug.Log($"HoloVoice rejected \"{message.Text("text")}\": {message.Text("detail")}");
+            }
         }
     }
 }

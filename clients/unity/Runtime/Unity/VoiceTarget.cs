@@ -4,7 +4,7 @@ using UnityEngine;
 
 namespace HoloVoice
 {
-    /// <summary>Makes an object something that a command can name, or with a collider, be aimed at.</summary>
+    /// <summary>The component that lets commands name a GameObject and, if it has a collider, be aimed at it.</summary>
     [DisallowMultipleComponent, AddComponentMenu("HoloVoice/Voice Target")]
     public sealed class VoiceTarget : MonoBehaviour
     {
@@ -19,23 +19,25 @@ namespace HoloVoice
         [Tooltip("What a chat endpoint is told about it.")]
         public string context = "";
 
-        static readonly Dictionary<string, VoiceTarget> Known = new Dictionary<string, VoiceTarget>();
+        static readonly Dictionary<string, VoiceTarget> ById = new Dictionary<string, VoiceTarget>();
         static int count;
         string id;
         VoiceClient client;
 
+        /// <summary>The id by which the server and commands refer to it.</summary>
         public string Id => id ??= $"target-{++count}";
 
-        public static IEnumerable<VoiceTarget> All => Known.Values;
+        /// <summary>Every target that is enabled.</summary>
+        public static IEnumerable<VoiceTarget> All => ById.Values;
 
-        /// <summary>From a command's target, a pointer's object or a scene slot. Null if it is gone.</summary>
-        public static VoiceTarget Find(string id) => id != null && Known.TryGetValue(id, out VoiceTarget found) ? found : null;
+        /// <summary>Looks up a command's target, a pointer's object or a scene slot's value. Returns null if it is gone.</summary>
+        public static VoiceTarget Find(string id) => id != null && ById.TryGetValue(id, out VoiceTarget found) ? found : null;
 
-        /// <summary>Call it after changing a field.</summary>
+        /// <summary>Sends the fields to the server. Call it after changing one.</summary>
         public void Refresh()
         {
             if (!isActiveAndEnabled) return;
-            Known[Id] = this;
+            ById[Id] = this;
             client = VoiceAssistant.Shared.Client;
             client.Put(new SceneObject { Id = Id, Name = spokenName, Aliases = aliases, Kind = kind, Context = context });
         }
@@ -44,7 +46,7 @@ namespace HoloVoice
 
         void OnDisable()
         {
-            Known.Remove(Id);
+            ById.Remove(Id);
             client?.Remove(Id);
         }
     }

@@ -6,40 +6,45 @@ using WindowsSpeech = UnityEngine.Windows.Speech;
 
 namespace HoloVoice
 {
-    /// <summary>Windows' own recogniser, for the app's keywords while the server is lost.</summary>
+    /// <summary>Has Windows' own recogniser listen for the app's keywords while the server is lost. Elsewhere it does nothing.</summary>
     internal sealed class WindowsFallback
     {
 #if HAS_WINDOWS_SPEECH
         WindowsSpeech.KeywordRecognizer recognizer;
-        long revision = -1;
+        long vocabularyRevision = -1;
         string target;
 
-        public void Update(VoiceClient client, bool isAllowed, string lookedAt)
+        public void Update(VoiceClient client, bool isAllowed, string gazeTarget)
         {
-            target = lookedAt;
-            bool isNeeded = isAllowed && (client.Status.State == ConnectionState.Lost || client.Status.State == ConnectionState.Refused);
-            if (!isNeeded) Stop();
-            else if (revision != client.VocabularyRevision) Start(client);
+            target = gazeTarget;
+            bool isDown = client.Status.State == ConnectionState.Lost || client.Status.State == ConnectionState.Refused;
+            if (!isAllowed || !isDown) Stop();
+            else if (vocabularyRevision != client.VocabularyRevision) Start(client);
         }
 
         void Start(VoiceClient client)
         {
             Stop();
-            revision = client.VocabularyRevision;
+            vocabularyRevision = client.VocabularyRevision;
             string[] keywords = client.ActiveKeywords.ToArray();
             if (keywords.Length == 0 || !WindowsSpeech.PhraseRecognitionSystem.isSupported) return;
             recognizer = new WindowsSpeech.KeywordRecognizer(keywords);
-            recognizer.OnPhraseRecognized += heard => client.FireKeyword(heard.text, Speech.Levels.Least((Speech.ConfidenceLevel)heard.confidence), target);
+            recognizer.OnPhraseRecognized += phrase =>
+            {
+                double confidence = Speech.ConfidenceThresholds.MinimumFor((Speech.ConfidenceLevel)phrase.confidence);
+                client.FireKeyword(phrase.text, confidence, target);
+            };
             recognizer.Start();
         }
 
         public void Stop()
         {
             recognizer?.Dispose();
-            (recognizer, revision) = (null, -1);
+            recognizer = null;
+            vocabularyRevision = -1;
         }
 #else
-        public void Update(VoiceClient client, bool isAllowed, string lookedAt) { }
+        public void Update(VoiceClient client, bool isAllowed, string gazeTarget) { }
 
         public void Stop() { }
 #endif

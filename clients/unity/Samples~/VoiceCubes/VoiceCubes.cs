@@ -2,62 +2,73 @@ using System.Linq;
 using HoloVoice;
 using UnityEngine;
 
-/// <summary>Add it to any object, run `holovoice serve`, press Play, and say "move the cube up" or "make that red".</summary>
+/// <summary>
+/// A sample: a cube and a sphere that respond to the built-in vocabulary.
+/// Add it to any object, run `holovoice serve`, press Play, and say "move the cube up" or "make that red".
+/// </summary>
 public sealed class VoiceCubes : MonoBehaviour
 {
     void Start()
     {
         VoiceAssistant assistant = VoiceAssistant.Shared;
         assistant.Client.Listen(new Listening { ServerVocabulary = true });
-        assistant.onCommand.AddListener(Obey);
-        Make(PrimitiveType.Cube, "cube", 0);
-        Make(PrimitiveType.Sphere, "sphere", 0.5f);
+        assistant.onCommand.AddListener(OnCommand);
+        CreateShape(PrimitiveType.Cube, "cube", 0);
+        CreateShape(PrimitiveType.Sphere, "sphere", 0.5f);
     }
 
-    static void Make(PrimitiveType shape, string spokenName, float metresRight)
+    static void CreateShape(PrimitiveType shape, string spokenName, float metresRight)
     {
         Transform head = Camera.main.transform;
-        GameObject made = GameObject.CreatePrimitive(shape);
-        made.transform.position = head.position + head.forward * 2 + head.right * metresRight;
-        made.transform.localScale = Vector3.one * 0.25f;
-        VoiceTarget target = made.AddComponent<VoiceTarget>();
+        GameObject created = GameObject.CreatePrimitive(shape);
+        created.transform.position = head.position + head.forward * 2 + head.right * metresRight;
+        created.transform.localScale = Vector3.one * 0.25f;
+        VoiceTarget target = created.AddComponent<VoiceTarget>();
         target.spokenName = spokenName;
         target.Refresh();
     }
 
-    static void Obey(Command command)
+    static void OnCommand(Command command)
     {
         // The built-in vocabulary has "cube" and "sphere" as fixed values too, so a slot may hold a name or an id.
         string named = command.Slots.Text("object");
         VoiceTarget target = VoiceTarget.Find(named ?? command.Target) ?? VoiceTarget.All.FirstOrDefault(each => each.spokenName == named);
         if (target == null) return;
-        Transform thing = target.transform, head = Camera.main.transform;
-        Renderer look = target.GetComponent<Renderer>();
+        Transform shape = target.transform;
+        Transform head = Camera.main.transform;
+        Renderer shapeRenderer = target.GetComponent<Renderer>();
         switch (command.Intent)
         {
             case "Move":
                 float centimetres = command.Slots.Fields.ContainsKey("centimeters") ? (float)command.Slots.Number("centimeters") : 20;
-                thing.position += centimetres / 100 * (command.Slots.Text("direction") switch
-                {
-                    "left" => -head.right, "right" => head.right, "up" => head.up, "down" => -head.up, "away" => head.forward, _ => -head.forward,
-                });
+                shape.position += centimetres / 100 * Direction(command.Slots.Text("direction"), head);
                 break;
             case "Put" when command.Pointers.LastOrDefault()?.Position("point") is Position there:
-                thing.position = there.ToVector3();
+                shape.position = there.ToVector3();
                 break;
             case "Rotate":
-                thing.Rotate(0, (float)command.Slots.Number("degrees"), 0);
+                shape.Rotate(0, (float)command.Slots.Number("degrees"), 0);
                 break;
             case "Resize":
-                thing.localScale *= command.Slots.Text("size") == "bigger" ? 1.35f : 1 / 1.35f;
+                shape.localScale *= command.Slots.Text("size") == "bigger" ? 1.35f : 1 / 1.35f;
                 break;
             case "Paint" when ColorUtility.TryParseHtmlString(command.Slots.Text("color"), out Color color):
-                look.material.color = color;
+                shapeRenderer.material.color = color;
                 break;
             case "Show":
             case "Hide":
-                look.enabled = command.Intent == "Show";
+                shapeRenderer.enabled = command.Intent == "Show";
                 break;
         }
     }
+
+    static Vector3 Direction(string name, Transform head) => name switch
+    {
+        "left" => -head.right,
+        "right" => head.right,
+        "up" => head.up,
+        "down" => -head.up,
+        "away" => head.forward,
+        _ => -head.forward,
+    };
 }

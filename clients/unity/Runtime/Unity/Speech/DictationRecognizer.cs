@@ -2,26 +2,38 @@ using System;
 
 namespace HoloVoice.Speech
 {
-    /// <summary>Whisper gives dictation no confidence, so every result is Medium, and the constructors' arguments change nothing.</summary>
+    /// <summary>
+    /// Turns free speech into text, in place of Unity's DictationRecognizer. Whisper gives dictation no confidence,
+    /// so every result is Medium, and the constructors' arguments change nothing.
+    /// </summary>
     public sealed class DictationRecognizer : IDisposable
     {
+        /// <summary>Receives the text so far, which may still change.</summary>
         public delegate void DictationHypothesisDelegate(string text);
 
+        /// <summary>Receives a piece of final text.</summary>
         public delegate void DictationResultDelegate(string text, ConfidenceLevel confidence);
 
+        /// <summary>Receives the reason why dictation has ended.</summary>
         public delegate void DictationCompletedDelegate(DictationCompletionCause cause);
 
+        /// <summary>Receives an error, in words and as a Windows HRESULT.</summary>
         public delegate void DictationErrorHandler(string error, int hresult);
 
-        const int Failure = unchecked((int)0x80004005);
+        const int FailureHResult = unchecked((int)0x80004005); // E_FAIL
 
-        VoiceAssistant assistant; // until the last words are in
-        DictationCompletionCause? ending;
-        bool isAsked, isSpeaking, hasHeard, startsAgain;
+        VoiceAssistant assistant; // set from Start until the last words are in
+        DictationCompletionCause? stopCause; // set while the last words are awaited
+        bool isRequested; // the request to start has been sent
         bool isConfirmed; // until then, the end of another recogniser's dictation may still be on its way
+        bool isSpeaking;
+        bool hasHeardSpeech;
+        bool restartsAfterStop;
         long quietSinceUs;
 
-        public DictationRecognizer(ConfidenceLevel confidenceLevel = ConfidenceLevel.Medium, DictationTopicConstraint topic = DictationTopicConstraint.Dictation) { }
+        public DictationRecognizer(
+            ConfidenceLevel confidenceLevel = ConfidenceLevel.Medium,
+            DictationTopicConstraint topic = DictationTopicConstraint.Dictation) { }
 
         public DictationRecognizer(DictationTopicConstraint topic) { }
 
@@ -33,74 +45,111 @@ namespace HoloVoice.Speech
         public float InitialSilenceTimeoutSeconds { get; set; } = 5;
         public float AutoSilenceTimeoutSeconds { get; set; } = 20;
 
-        public SpeechSystemStatus Status => assistant is null || ending != null && !startsAgain ? SpeechSystemStatus.Stopped : SpeechSystemStatus.Running;
+        public SpeechSystemStatus Status =>
+            IsIdle || (IsStopping && !restartsAfterStop) ? SpeechSystemStatus.Stopped : SpeechSystemStatus.Running;
+
+        // Not `== null`, which Unity also makes true for a component that has been destroyed.
+        bool IsIdle => assistant is null;
+
+        bool IsStopping => stopCause != null;
 
         public void Start()
         {
-            startsAgain = ending != null;
-            if (!(assistant is null)) return;
-            (assistant, isAsked, isSpeaking, hasHeard, quietSinceUs) = (VoiceAssistant.Shared, false, false, false, Clock.NowUs);
-            assistant.Updated += Update;
-            assistant.Client.MessageReceived += Receive;
+            restartsAfterStop = IsStopping;
+            if (!IsIdle) return;
+            assistant = VoiceAssistant.Shared;
+            isRequested = false;
+            isSpeaking = false;
+            hasHeardSpeech = false;
+            quietSinceUs = Clock.NowUs;
+            assistant.Updated += OnUpdate;
+            assistant.Client.MessageReceived += OnMessage;
         }
 
-        /// <summary>The last result, and then DictationComplete, follow.</summary>
+        /// <summary>Stops dictation. The last result, and then DictationComplete, are still raised.</summary>
         public void Stop()
         {
-            startsAgain = false;
-            End(DictationCompletionCause.Complete);
+            restartsAfterStop = false;
+            RequestStop(DictationCompletionCause.Complete);
         }
 
         public void Dispose()
         {
-            (DictationHypothesis, DictationResult, DictationComplete, DictationError) = (null, null, null, null);
+            DictationHypothesis = null;
+            DictationResult = null;
+            DictationComplete = null;
+            DictationError = null;
             Stop();
         }
 
-        void Update()
+        void OnUpdate()
         {
-            if (assistant is null) return;
-            if (isAsked && assistant.Client.Status.State != ConnectionState.Connected) Fail(assistant.Client.Status.Cause);
-            if (assistant is null || ending != null) return;
-            isAsked = isAsked || assistant.Client.StartDictation();
+            if (IsIdle) return;
+            if (isRequested && assistant.Client.Status.State != ConnectionState.Connected) Fail(assistant.Client.Status.Cause);
+            if (IsIdle || IsStopping) return;
+            if (!isRequested) isRequested = assistant.Client.StartDictation();
+
             if (isSpeaking) quietSinceUs = Clock.NowUs;
-            if ((Clock.NowUs - quietSinceUs) / 1e6 < (hasHeard ? AutoSilenceTimeoutSeconds : InitialSilenceTimeoutSeconds)) return;
-            if (isAsked) End(DictationCompletionCause.TimeoutExceeded);
+            double quietSeconds = (Clock.NowUs - quietSinceUs) / 1e6;
+            float timeoutSeconds = hasHeardSpeech ? AutoSilenceTimeoutSeconds : InitialSilenceTimeoutSeconds;
+            if (quietSeconds < timeoutSeconds) return;
+            if (isRequested) RequestStop(DictationCompletionCause.TimeoutExceeded);
             else Fail("no HoloVoice server is connected");
         }
 
-        void Receive(Message message)
+        void OnMessage(Message message)
         {
-            if (assistant is null || !isAsked) return;
-            if (message.Type == "speech") (isSpeaking, hasHeard) = (message.Flag("active"), true);
-            else if (message.Type == "transcript" && message.Flag("final")) DictationResult?.Invoke(message.Text("text"), ConfidenceLevel.Medium);
-            else if (message.Type == "transcript") DictationHypothesis?.Invoke(message.Text("text"));
-            else if (message.Type == "error" && message.Text("code") == "dictation_failed") DictationError?.Invoke(message.Text("message"), Failure);
-            else if (message.Type == "dictation" && message.Text("reason") == "disconnected") Fail("the connection is lost");
-            else if (message.Type == "dictation" && !message.Flag("active") && isConfirmed) Complete(ending ?? DictationCompletionCause.Complete);
-            else if (message.Type == "dictation") isConfirmed = message.Flag("active");
+            if (IsIdle || !isRequested) return;
+            switch (message.Type)
+            {
+                case "speech":
+                    isSpeaking = message.Flag("active");
+                    hasHeardSpeech = true;
+                    break;
+                case "transcript" when message.Flag("final"):
+                    DictationResult?.Invoke(message.Text("text"), ConfidenceLevel.Medium);
+                    break;
+                case "transcript":
+                    DictationHypothesis?.Invoke(message.Text("text"));
+                    break;
+                case "error" when message.Text("code") == "dictation_failed":
+                    DictationError?.Invoke(message.Text("message"), FailureHResult);
+                    break;
+                case "dictation" when message.Text("reason") == "disconnected":
+                    Fail("the connection is lost");
+                    break;
+                case "dictation" when message.Flag("active"):
+                    isConfirmed = true;
+                    break;
+                case "dictation" when isConfirmed:
+                    Complete(stopCause ?? DictationCompletionCause.Complete);
+                    break;
+            }
         }
 
-        void End(DictationCompletionCause cause)
+        void RequestStop(DictationCompletionCause cause)
         {
-            if (assistant is null || ending != null) return;
-            ending = cause;
-            if (!isAsked || !assistant.Client.StopDictation()) Complete(cause);
+            if (IsIdle || IsStopping) return;
+            stopCause = cause;
+            bool isSent = isRequested && assistant.Client.StopDictation();
+            if (!isSent) Complete(cause);
         }
 
-        void Fail(string cause)
+        void Fail(string error)
         {
-            DictationError?.Invoke(cause, Failure);
+            DictationError?.Invoke(error, FailureHResult);
             Complete(DictationCompletionCause.NetworkFailure);
         }
 
         void Complete(DictationCompletionCause cause)
         {
-            if (assistant is null) return;
-            assistant.Updated -= Update;
-            assistant.Client.MessageReceived -= Receive;
-            (assistant, ending, isConfirmed) = (null, null, false);
-            if (startsAgain) Start();
+            if (IsIdle) return;
+            assistant.Updated -= OnUpdate;
+            assistant.Client.MessageReceived -= OnMessage;
+            assistant = null;
+            stopCause = null;
+            isConfirmed = false;
+            if (restartsAfterStop) Start();
             DictationComplete?.Invoke(cause);
         }
     }

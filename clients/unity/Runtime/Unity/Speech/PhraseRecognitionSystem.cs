@@ -4,11 +4,16 @@ using UnityEngine;
 
 namespace HoloVoice.Speech
 {
-    /// <summary>Unlike Windows', it need not be shut down for dictation.</summary>
+    /// <summary>
+    /// Routes commands to the running keyword and grammar recognisers, in place of Unity's PhraseRecognitionSystem.
+    /// Unlike that one, it need not be shut down for dictation.
+    /// </summary>
     public static class PhraseRecognitionSystem
     {
+        /// <summary>Receives the error when the server refuses a recogniser's phrases.</summary>
         public delegate void ErrorDelegate(SpeechError errorCode);
 
+        /// <summary>Receives the system's new status.</summary>
         public delegate void StatusDelegate(SpeechSystemStatus status);
 
         static readonly List<PhraseRecognizer> Running = new List<PhraseRecognizer>();
@@ -30,8 +35,9 @@ namespace HoloVoice.Speech
             VoiceClient current = VoiceAssistant.Shared.Client;
             if (current != client)
             {
-                (client = current).CommandRecognized += Raise;
-                client.MessageReceived += NoteError;
+                client = current;
+                client.CommandRecognized += OnCommand;
+                client.MessageReceived += OnMessage;
                 foreach (PhraseRecognizer each in Running) client.SetVocabulary(each.Id, each.Vocabulary);
             }
             Restart();
@@ -44,39 +50,53 @@ namespace HoloVoice.Speech
             if (Running.Remove(recognizer)) client.SetVocabulary(recognizer.Id, null);
         }
 
-        internal static bool Has(PhraseRecognizer recognizer) => Running.Contains(recognizer);
+        internal static bool Contains(PhraseRecognizer recognizer) => Running.Contains(recognizer);
 
         static void SetStatus(SpeechSystemStatus status)
         {
             if (status == Status) return;
             Status = status;
-            foreach (PhraseRecognizer each in Running) client.SetVocabulary(each.Id, status == SpeechSystemStatus.Running ? each.Vocabulary : null);
+            foreach (PhraseRecognizer each in Running)
+            {
+                client.SetVocabulary(each.Id, status == SpeechSystemStatus.Running ? each.Vocabulary : null);
+            }
             OnStatusChanged?.Invoke(status);
         }
 
         // The server names one vocabulary, but an app may have bound the phrase in many, or in a recogniser's successor.
-        static void Raise(Command command)
+        static void OnCommand(Command command)
         {
             if (Status != SpeechSystemStatus.Running) return;
             bool isKeyword = command.Vocabulary.StartsWith(PhraseRecognizer.KeywordsPrefix, StringComparison.Ordinal);
-            foreach (PhraseRecognizer each in Running.FindAll(each => each.Id == command.Vocabulary || isKeyword && each is KeywordRecognizer))
+            var candidates = Running.FindAll(each => each.Id == command.Vocabulary || (isKeyword && each is KeywordRecognizer));
+            foreach (PhraseRecognizer each in candidates)
             {
-                try { each.Offer(command); }
-                catch (Exception error) { Debug.LogException(error); }
+                try
+                {
+                    each.RaiseIfMatches(command);
+                }
+                catch (Exception error)
+                {
+                    Debug.LogException(error);
+                }
             }
         }
 
-        static void NoteError(Message message)
+        static void OnMessage(Message message)
         {
-            if (message.Type == "error" && Running.Exists(each => each.Id == message.Text("id"))) OnError?.Invoke(SpeechError.GrammarCompilationFailure);
+            bool isRefusal = message.Type == "error" && Running.Exists(each => each.Id == message.Text("id"));
+            if (isRefusal) OnError?.Invoke(SpeechError.GrammarCompilationFailure);
         }
 
         // The editor may keep statics from one play to the next.
         [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
-        static void Forget()
+        static void ResetStatics()
         {
             Running.Clear();
-            (client, Status, OnError, OnStatusChanged) = (null, SpeechSystemStatus.Stopped, null, null);
+            client = null;
+            Status = SpeechSystemStatus.Stopped;
+            OnError = null;
+            OnStatusChanged = null;
         }
     }
 }

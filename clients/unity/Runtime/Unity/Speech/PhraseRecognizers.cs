@@ -5,23 +5,27 @@ using System.Linq;
 
 namespace HoloVoice.Speech
 {
+    /// <summary>The base of the recognisers that listen for fixed phrases. Each running one is a vocabulary on the server.</summary>
     public abstract class PhraseRecognizer : IDisposable
     {
+        /// <summary>Receives a phrase that has been recognised.</summary>
         public delegate void PhraseRecognizedDelegate(PhraseRecognizedEventArgs args);
 
         internal const string KeywordsPrefix = "recognizer-";
 
         static int count;
 
-        private protected PhraseRecognizer(Vocabulary vocabulary, ConfidenceLevel least)
+        private protected PhraseRecognizer(Vocabulary vocabulary, ConfidenceLevel minimumConfidence)
         {
-            (Vocabulary, Id) = (vocabulary, $"{(vocabulary.Keywords == null ? "grammar-" : KeywordsPrefix)}{++count}");
-            vocabulary.Strictness = Levels.Least(least);
+            string prefix = vocabulary.Keywords == null ? "grammar-" : KeywordsPrefix;
+            Id = $"{prefix}{++count}";
+            Vocabulary = vocabulary;
+            vocabulary.Strictness = ConfidenceThresholds.MinimumFor(minimumConfidence);
         }
 
         public event PhraseRecognizedDelegate OnPhraseRecognized;
 
-        public bool IsRunning => PhraseRecognitionSystem.Has(this);
+        public bool IsRunning => PhraseRecognitionSystem.Contains(this);
 
         internal string Id { get; }
 
@@ -36,45 +40,66 @@ namespace HoloVoice.Speech
 
         public void Dispose() => Stop();
 
-        internal void Offer(Command command)
+        internal void RaiseIfMatches(Command command)
         {
-            bool isSureEnough = command.Vocabulary == Id || command.Confidence >= Vocabulary.Strictness;
-            if (IsRunning && isSureEnough && Read(command) is PhraseRecognizedEventArgs phrase) OnPhraseRecognized?.Invoke(phrase);
+            bool isConfident = command.Vocabulary == Id || command.Confidence >= Vocabulary.Strictness;
+            if (!IsRunning || !isConfident) return;
+            if (Match(command) is PhraseRecognizedEventArgs phrase) OnPhraseRecognized?.Invoke(phrase);
         }
 
-        private protected abstract PhraseRecognizedEventArgs? Read(Command command);
+        /// <summary>Returns the event for a command, or null if it is not one of this recogniser's phrases.</summary>
+        private protected abstract PhraseRecognizedEventArgs? Match(Command command);
     }
 
+    /// <summary>Listens for a list of keywords, in place of Unity's KeywordRecognizer.</summary>
     public sealed class KeywordRecognizer : PhraseRecognizer
     {
         public KeywordRecognizer(string[] keywords, ConfidenceLevel minimumConfidence = ConfidenceLevel.Medium)
-            : base(new Vocabulary { Keywords = Spoken(keywords) }, minimumConfidence) => Keywords = keywords.ToArray();
+            : base(new Vocabulary { Keywords = Normalize(keywords) }, minimumConfidence)
+        {
+            Keywords = keywords.ToArray();
+        }
 
         public IEnumerable<string> Keywords { get; }
 
-        static string[] Spoken(string[] keywords) => (keywords ?? throw new ArgumentNullException(nameof(keywords)))
-            .Where(each => !string.IsNullOrWhiteSpace(each)).Select(each => each.Trim()).Distinct(StringComparer.OrdinalIgnoreCase).ToArray();
+        static string[] Normalize(string[] keywords)
+        {
+            if (keywords == null) throw new ArgumentNullException(nameof(keywords));
+            return keywords
+                .Where(each => !string.IsNullOrWhiteSpace(each))
+                .Select(each => each.Trim())
+                .Distinct(StringComparer.OrdinalIgnoreCase)
+                .ToArray();
+        }
 
         // Apps look the text up in a dictionary, so it is the keyword exactly as they wrote it.
-        private protected override PhraseRecognizedEventArgs? Read(Command command)
+        private protected override PhraseRecognizedEventArgs? Match(Command command)
         {
-            string own = Keywords.FirstOrDefault(each => string.Equals(each?.Trim(), command.Intent, StringComparison.OrdinalIgnoreCase));
-            return own == null ? (PhraseRecognizedEventArgs?)null : new PhraseRecognizedEventArgs(command, own, null);
+            string keyword = Keywords.FirstOrDefault(each => string.Equals(each?.Trim(), command.Intent, StringComparison.OrdinalIgnoreCase));
+            if (keyword == null) return null;
+            return new PhraseRecognizedEventArgs(command, keyword, null);
         }
     }
 
+    /// <summary>Listens for the phrases of an SRGS XML file, in place of Unity's GrammarRecognizer.</summary>
     public sealed class GrammarRecognizer : PhraseRecognizer
     {
         public GrammarRecognizer(string grammarFilePath, ConfidenceLevel minimumConfidence = ConfidenceLevel.Medium)
-            : base(new Vocabulary { Document = File.ReadAllText(grammarFilePath) }, minimumConfidence) => GrammarFilePath = grammarFilePath;
+            : base(new Vocabulary { Document = File.ReadAllText(grammarFilePath) }, minimumConfidence)
+        {
+            GrammarFilePath = grammarFilePath;
+        }
 
         public string GrammarFilePath { get; }
 
-        private protected override PhraseRecognizedEventArgs? Read(Command command)
+        private protected override PhraseRecognizedEventArgs? Match(Command command)
         {
             Message slots = command.Slots;
-            var meanings = slots.Fields.Keys.Select(key => new SemanticMeaning { key = key, values = new[] { slots.Text(key) } });
-            return new PhraseRecognizedEventArgs(command, command.Text.TrimEnd('.', '!', '?'), slots.Fields.Count == 0 ? null : meanings.ToArray());
+            SemanticMeaning[] meanings = slots.Fields.Keys
+                .Select(key => new SemanticMeaning { key = key, values = new[] { slots.Text(key) } })
+                .ToArray();
+            string text = command.Text.TrimEnd('.', '!', '?');
+            return new PhraseRecognizedEventArgs(command, text, meanings.Length == 0 ? null : meanings);
         }
     }
 }

@@ -1,31 +1,54 @@
 using System;
 
-// Look-alikes of UnityEngine.Windows.Speech. Names, values and casing follow Unity's, so that only a `using` changes.
+// Replacements for the types of UnityEngine.Windows.Speech.
+// Names, values and casing follow Unity's, so that only a `using` changes.
 namespace HoloVoice.Speech
 {
+    /// <summary>How sure the recogniser is of a phrase.</summary>
     public enum ConfidenceLevel { High, Medium, Low, Rejected }
 
+    /// <summary>Whether a recogniser is listening.</summary>
     public enum SpeechSystemStatus { Stopped, Running, Failed }
 
+    /// <summary>What a dictation is about. HoloVoice ignores it.</summary>
     public enum DictationTopicConstraint { WebSearch, Form, Dictation }
 
+    /// <summary>Why a dictation has ended.</summary>
     public enum DictationCompletionCause
     {
-        Complete, AudioQualityFailure, Canceled, TimeoutExceeded, PauseLimitExceeded, NetworkFailure, MicrophoneUnavailable, UnknownError,
+        Complete,
+        AudioQualityFailure,
+        Canceled,
+        TimeoutExceeded,
+        PauseLimitExceeded,
+        NetworkFailure,
+        MicrophoneUnavailable,
+        UnknownError,
     }
 
+    /// <summary>What has gone wrong in phrase recognition. HoloVoice raises only GrammarCompilationFailure.</summary>
     public enum SpeechError
     {
-        NoError, TopicLanguageNotSupported, GrammarLanguageMismatch, GrammarCompilationFailure, AudioQualityFailure,
-        PauseLimitExceeded, TimeoutExceeded, NetworkFailure, MicrophoneUnavailable, UnknownError,
+        NoError,
+        TopicLanguageNotSupported,
+        GrammarLanguageMismatch,
+        GrammarCompilationFailure,
+        AudioQualityFailure,
+        PauseLimitExceeded,
+        TimeoutExceeded,
+        NetworkFailure,
+        MicrophoneUnavailable,
+        UnknownError,
     }
 
+    /// <summary>The name and the value of one of a grammar's slots.</summary>
     public struct SemanticMeaning
     {
         public string key;
         public string[] values;
     }
 
+    /// <summary>A recognised phrase, with its confidence and its timing.</summary>
     public readonly struct PhraseRecognizedEventArgs
     {
         public readonly ConfidenceLevel confidence;
@@ -34,27 +57,18 @@ namespace HoloVoice.Speech
         public readonly DateTime phraseStartTime;
         public readonly TimeSpan phraseDuration;
 
-        /// <summary>All that HoloVoice knows, such as the target.</summary>
+        /// <summary>The full command, with what Unity's type lacks, such as the target.</summary>
         public readonly Command command;
 
         internal PhraseRecognizedEventArgs(Command command, string text, SemanticMeaning[] meanings)
         {
-            (this.command, this.text, semanticMeanings, confidence) = (command, text, meanings, Levels.Of(command.Confidence));
-            phraseDuration = TimeSpan.FromTicks(10 * (command.EndUs - command.StartUs));
-            phraseStartTime = DateTime.Now.AddTicks(phraseDuration == TimeSpan.Zero ? 0 : 10 * (command.StartUs - Clock.NowUs));
-        }
-    }
-
-    internal static class Levels
-    {
-        static readonly double[] Floors = { 0.8, 0.5, 0.2, 0.05 };
-
-        public static double Least(ConfidenceLevel level) => Floors[(int)level];
-
-        public static ConfidenceLevel Of(double confidence)
-        {
-            int level = Array.FindIndex(Floors, floor => confidence >= floor);
-            return level < 0 ? ConfidenceLevel.Rejected : (ConfidenceLevel)level;
+            const long TicksPerUs = 10;
+            this.command = command;
+            this.text = text;
+            semanticMeanings = meanings;
+            confidence = ConfidenceThresholds.LevelOf(command.Confidence);
+            phraseDuration = TimeSpan.FromTicks(TicksPerUs * (command.EndUs - command.StartUs));
+            phraseStartTime = DateTime.Now.AddTicks(phraseDuration == TimeSpan.Zero ? 0 : TicksPerUs * (command.StartUs - Clock.NowUs));
         }
     }
 }
