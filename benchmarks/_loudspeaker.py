@@ -8,10 +8,12 @@ from _corpus import loudness
 from _rooms import heard
 
 from holovoice._arrays import SAMPLE_RATE, from_pcm
+from holovoice.audio.io._source import AudioChunk
 from holovoice.runtime._audio_setup import AudioSetup
 from holovoice.runtime.drivers._replay import Replay
 from holovoice.runtime.messages._events import Event, ReplyAudio, ReplyEnd
-from holovoice.runtime.recording._format import SessionRecorder
+from holovoice.runtime.messages._recorder import SessionRecorder
+from holovoice.runtime.messages._requests import Say
 from holovoice.runtime.session._session import Session
 
 FRAME = 256
@@ -21,6 +23,8 @@ OVERDRIVE = 1.5  # a small loudspeaker rounds off the peaks
 
 
 class Loudspeaker:
+    """A session whose replies are played into a simulated room, and come back to its microphones."""
+
     def __init__(
         self,
         driver: Replay,
@@ -29,22 +33,24 @@ class Loudspeaker:
         drift: float = 0,
         gain_db: float = 0,
         audio_setup: AudioSetup | None = None,
-        journal: SessionRecorder | None = None,
+        recorder: SessionRecorder | None = None,
     ) -> None:
         """`response` leads from it to the microphones. The driver must have a voice."""
-        self._driver, self._response, self._drift, self._gain = driver, response, drift, 10 ** (gain_db / 20)
-        self._shared = replace(driver.session_config, audio_setup=audio_setup or AudioSetup())
-        self.session = Session("room", self._shared, SAMPLE_RATE, response.shape[1], journal=journal)
-        self.frame, self._pending, self._rng = 0, {}, np.random.default_rng(0)
+        self._replay, self._response, self._drift, self._gain = driver, response, drift, 10 ** (gain_db / 20)
+        self._config = replace(driver.session_config, audio_setup=audio_setup or AudioSetup())
+        self.session = Session("room", self._config, SAMPLE_RATE, response.shape[1], recorder=recorder)
+        self.driver = driver.drive(self.session)
+        self.frame, self._rng = 0, np.random.default_rng(0)
 
     def reply(self, text: str) -> np.ndarray:
         """Once made, it is cached, so every session will play just these samples."""
-        session, pending, pcm, second = Session("alone", self._shared, SAMPLE_RATE, self._response.shape[1]), {}, b"", 0
-        session.replies.say(text)
-        while not session.replies.is_idle:
-            events = self._driver.advance(session, pending, 0, second := second + 1)
-            pcm += b"".join(event.pcm for event in events if isinstance(event, ReplyAudio))
-        return soxr.resample(from_pcm(pcm), self._shared.reply_rate, SAMPLE_RATE * (1 + self._drift))
+        alone = self._replay.drive(Session("alone", self._config, SAMPLE_RATE, self._response.shape[1]))
+        alone.apply(Say(text))
+        pcm = b""
+        while alone.session.is_speaking:
+            alone.now_s += 1
+            pcm += b"".join(event.pcm for event in alone.tick() if isinstance(event, ReplyAudio))
+        return soxr.resample(from_pcm(pcm), self._config.reply_rate, SAMPLE_RATE * (1 + self._drift))
 
     def say(
         self, text: str, delay_s: float, wearer: np.ndarray | None = None, stall: tuple[float, float] = (0, 0)
@@ -59,15 +65,14 @@ class Loudspeaker:
         near = self._rng.normal(0, HISS, echo.shape)
         if wearer is not None:
             near[: len(wearer)] += wearer
-        self.session.replies.say(text)
+        self.driver.apply(Say(text))
         events: list[Event] = []
         for first in range(0, length - FRAME, FRAME):
             samples = (near[first : first + FRAME] + scale * echo[first : first + FRAME]).astype(np.float32)
-            self.session.hear(samples, self.frame * FRAME, self.frame * FRAME * 1_000_000 // SAMPLE_RATE)
+            self.driver.apply(AudioChunk(samples, self.frame * FRAME, self.frame * FRAME * 1_000_000 // SAMPLE_RATE))
             self.frame += 1
-            for event in self._driver.advance(
-                self.session, self._pending, self.frame, self.frame * FRAME / SAMPLE_RATE
-            ):
+            self.driver.now_s = self.frame * FRAME / SAMPLE_RATE
+            for event in self.driver.tick(self.frame):
                 events.append(event)
                 if isinstance(event, ReplyEnd) and event.interrupted:  # the word to stop is as late as the sound
                     sound[first + round(delay_s * SAMPLE_RATE) :] = 0

@@ -16,7 +16,8 @@ HOLOVOICE = [sys.executable, "-m", "holovoice"]
 
 def patched(patch: str | None) -> dict[str, str]:
     """The environment in which `patches/sitecustomize.py` alters a server."""
-    patches = {"PYTHONPATH": str(Path(__file__).with_name("patches")), "BENCHMARK_PATCH": patch}
+    folders = [str(Path(__file__).with_name("patches")), *filter(None, [os.environ.get("PYTHONPATH")])]
+    patches = {"PYTHONPATH": os.pathsep.join(folders), "BENCHMARK_PATCH": patch}
     return {**os.environ, **(patches if patch else {})}
 
 

@@ -50,7 +50,10 @@ def simulate(driver: Replay, corpus: Path, count: int, snr_db: float, kinds: lis
 
 def run_real(driver: Replay, folder: Path) -> None:
     """Its direction is not documented, so its two halves are compared."""
-    recognizer, audio = driver._models._recognizers[0], soundfile.read(folder / "kinect-4ch.flac", dtype="float32")[0]
+    recognizer, audio = (
+        driver._job_runner._recognizers[0],
+        soundfile.read(folder / "kinect-4ch.flac", dtype="float32")[0],
+    )
     print("close up:", join(transcribe(recognizer, folder / "close-talk.flac", "en"), "en"))
     for name, mics in (("blind", ()), ("with positions", REAL_MICS)):
         print(f"{name}:", join(transcribe(recognizer, folder / "kinect-4ch.flac", "en", mics), "en"))

@@ -13,7 +13,7 @@ import jiwer
 from _corpus import Clip, clips
 from _peer_models import convert
 from _scoring import replayer
-from _visit import Visit
+from _virtual_client import VirtualClient
 from whisper.normalizers import BasicTextNormalizer, EnglishTextNormalizer
 
 from holovoice.asr.whisper._model import WhisperModel
@@ -39,8 +39,8 @@ def streamed(script: list[Clip]) -> Iterator[Result]:
     """Through a session that also listens for the built-in commands. Its time includes theirs."""
     driver = replayer(None, language=script[0].language)
     for clip in script:
-        began, visit = time.perf_counter(), Visit(driver)
-        visit.session.dictate(Dictate())
+        began, visit = time.perf_counter(), VirtualClient(driver)
+        visit.apply(Dictate())
         events = visit.hear(clip.audio()) + visit.wait(2)
         yield " ".join(e.text for e in events if isinstance(e, Transcript) and e.final), time.perf_counter() - began
 

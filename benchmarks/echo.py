@@ -26,7 +26,7 @@ DELAYS_S, MOST_DRIFT = (0.04, 0.5), 200e-6
 def main() -> None:
     parser = corpus_arguments(__doc__, 200)
     parser.add_argument("--gain", type=float, default=0, help="dB by which the echo is louder than the wearer")
-    parser.add_argument("--desk", action="store_true", help="the loudspeaker is 1 m away, not on the headset")
+    parser.add_argument("--jobs", action="store_true", help="the loudspeaker is 1 m away, not on the headset")
     parser.add_argument("--uncancelled", action="store_true", help="see what happens with no canceller")
     args = parser.parse_args()
     driver = replayer(args.vocabularies / "keywords.yaml", speaks=True)
@@ -35,7 +35,7 @@ def main() -> None:
         """Every other room has one microphone, and the rest have five."""
         for number in range(0, count, REPLIES_IN_A_ROOM):
             room, rng = Room.numbered(index := number // REPLIES_IN_A_ROOM), np.random.default_rng(number)
-            places = towards(30, 1, -0.4) if args.desk else LOUDSPEAKER, MOUTH
+            places = towards(30, 1, -0.4) if args.jobs else LOUDSPEAKER, MOUTH
             response, mouth = (room.response(place)[:, : 5 if index % 2 else 1] for place in places)
             drift, audio_setup = rng.uniform(-MOST_DRIFT, MOST_DRIFT), AudioSetup(cancels_echo=not args.uncancelled)
             speaker = Loudspeaker(driver, response, drift=drift, gain_db=args.gain, audio_setup=audio_setup)

@@ -11,14 +11,14 @@ from holovoice._arrays import SAMPLE_RATE, from_pcm
 from holovoice.audio._calibration import Calibrator
 from holovoice.audio._front_end import FrontEnd
 from holovoice.runtime.drivers._demo import SCRIPT, record
-from holovoice.runtime.session._session import HISTORY
-from holovoice.tts._synthesis import prepare_voice
+from holovoice.runtime.session._audio_input import RING_SAMPLES
+from holovoice.tts._engines import prepare_voice
 
 STREAM_RATE, CHUNK = 48_000, 800
 
 
 def share_of_core(audio: np.ndarray, mouth: np.ndarray, reply: np.ndarray | None) -> float:
-    front_end, audio = FrontEnd(STREAM_RATE, 5, HISTORY, mouth), soxr.resample(audio, SAMPLE_RATE, STREAM_RATE)
+    front_end, audio = FrontEnd(STREAM_RATE, 5, RING_SAMPLES, mouth), soxr.resample(audio, SAMPLE_RATE, STREAM_RATE)
     began, sent = time.process_time(), 0
     for first in range(0, len(audio), CHUNK):
         if reply is not None and sent < min(len(reply), first // 3 + SAMPLE_RATE // 5):

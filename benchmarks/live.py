@@ -13,7 +13,7 @@ from holovoice import Client
 
 VERBS = ("open", "close", "show", "hide", "lock", "check", "start", "stop", "rotate", "select")
 KINDS = ("left", "right", "upper", "lower", "main", "spare", "inner", "outer", "front", "rear", "red", "blue")
-PARTS = ("valve", "pump", "panel", "door", "filter", "gauge", "motor", "cable", "sensor", "bracket", "fan", "hatch")
+PARTS = ("valve", "pump", "panel", "manager", "filter", "gauge", "motor", "cable", "sensor", "bracket", "fan", "hatch")
 ROUNDS, TTL_MS = 20, 200
 
 

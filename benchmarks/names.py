@@ -18,7 +18,7 @@ from latency import measure
 from holovoice._arrays import SAMPLE_RATE, from_pcm
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime.drivers._demo import record
-from holovoice.tts._synthesis import prepare_voice
+from holovoice.tts._engines import prepare_voice
 
 WORDS = (
     "upper lower inner outer left right front rear main spare",

@@ -32,9 +32,9 @@ def remembering(start: Callable) -> Callable:
 
 def sweep(commands: Path, labels: list[Path]) -> list[Score]:
     driver = replayer(commands)
-    start, scores = driver._models.start, [Score() for _ in PATIENCES]
+    start, scores = driver._job_runner.start, [Score() for _ in PATIENCES]
     for clip in (clip for each in labels for clip in clips(each)):
-        driver._models.start = remembering(start)
+        driver._job_runner.start = remembering(start)
         for patience, score in zip(PATIENCES, scores, strict=True):
             driver.session_config = replace(driver.session_config, endpointing=EndpointingOptions(patience))
             score.add(driver, clip, clip.audio())

@@ -10,13 +10,13 @@ import onnx
 import soxr
 from _corpus import clips, corpus_arguments
 from _scoring import replayer
-from _visit import Visit
+from _virtual_client import VirtualClient
 
 from holovoice._arrays import SAMPLE_RATE
 from holovoice.models._onnx_runtime import OnnxModel
 from holovoice.models.piper._catalog import piper_files
+from holovoice.runtime.messages._aim import Aim
 from holovoice.runtime.messages._events import Command
-from holovoice.runtime.messages._requests import Aim
 from holovoice.tts._phonemes import phonemes
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
@@ -37,7 +37,7 @@ def targets(corpus: Path, vocabulary: Path, count: int) -> None:
         for clip in script:
             powers = np.convolve(clip.audio() ** 2, np.ones(SAMPLE_RATE // 100), "same")
             arrives_s = LEAD_S + np.argmax(powers > powers.max() / 100) / SAMPLE_RATE - rng.choice([0, 0.1, 0.5])
-            borders_s, visit = (arrives_s, LEAD_S + clip.speech_end), Visit(driver)
+            borders_s, visit = (arrives_s, LEAD_S + clip.speech_end), VirtualClient(driver)
             audio = np.pad(clip.audio(), (round(LEAD_S * SAMPLE_RATE), SAMPLE_RATE))
             events = visit.hear(audio, lambda time_s, at=borders_s: Aim(int(np.searchsorted(at, time_s))), jitter_s)
             found += [event.target == 1 for event in events if isinstance(event, Command)]
@@ -85,7 +85,7 @@ def two_pointers(folder: Path) -> None:
                 distances = np.abs(np.array(middles) - time_s)
                 return Aim(int(distances.argmin()) if distances.min() <= DWELL_S / 2 else "elsewhere")
 
-            for event in Visit(driver).hear(np.pad(audio, (round(LEAD_S * SAMPLE_RATE), SAMPLE_RATE)), gaze):
+            for event in VirtualClient(driver).hear(np.pad(audio, (round(LEAD_S * SAMPLE_RATE), SAMPLE_RATE)), gaze):
                 if isinstance(event, Command):
                     found.append([each.object for each in event.pointers] == [0, 1])
                     errors_ms += [

@@ -22,7 +22,7 @@ from holovoice.holo_bridge._address import Address
 from holovoice.reports._reader import read_trace
 from holovoice.reports._report import distribution_of
 from holovoice.runtime.drivers._demo import record
-from holovoice.tts._synthesis import prepare_voice
+from holovoice.tts._engines import prepare_voice
 
 SAID = ("Undo that.", "Show me the engine.", "Make it bigger.", "Rotate the cube ninety degrees.")
 TURN_S, SHARE = 3, 0.5

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 from _corpus import clips
-from _visit import Visit
+from _virtual_client import VirtualClient
 
 from holovoice._arrays import SAMPLE_RATE
 from holovoice.commands._vocabulary import Vocabulary
@@ -16,8 +16,9 @@ from holovoice.runtime._settings import Settings
 from holovoice.runtime.drivers._replay import Replay
 from holovoice.runtime.engine._handlers import HandlerRunner
 from holovoice.runtime.inference._setup import prepare_inference
+from holovoice.runtime.messages._aim import Aim
 from holovoice.runtime.messages._events import Command
-from holovoice.runtime.messages._requests import Aim, Anchor, SceneObject
+from holovoice.runtime.messages._requests import Anchor, SceneObject
 
 COMMANDS_AN_HOUR = 60
 
@@ -30,7 +31,7 @@ def main() -> None:
     args = parser.parse_args()
     vocabulary, process = Vocabulary.load(args.commands), psutil.Process()
     script = random.Random(0).sample([each for each in clips(args.labels) if each.speech_end], COMMANDS_AN_HOUR)
-    wearer = Visit(Replay(prepare_inference(Settings(), vocabulary), vocabulary, HandlerRunner()))
+    wearer = VirtualClient(Replay(prepare_inference(Settings(), vocabulary), vocabulary, HandlerRunner()))
     for hour in range(1, args.hours + 1):
         waits, work, right = [], [], 0
         for clip in script:  # the same every hour, so that only time can make a difference

@@ -21,7 +21,7 @@ from _server import HOLOVOICE, patched
 from holovoice import Client
 from holovoice._arrays import from_pcm, to_pcm
 from holovoice.runtime.drivers._demo import record
-from holovoice.tts._synthesis import prepare_voice
+from holovoice.tts._engines import prepare_voice
 
 ROUND_S, FRAME_RATE, WARM_ROUNDS = 5, 60, 3
 

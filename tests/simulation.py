@@ -9,12 +9,14 @@ from itertools import count
 from support import active_grammar, piper, recognizer, recording, vocabulary
 
 from holovoice._arrays import SAMPLE_RATE
+from holovoice.audio.io._source import AudioChunk
 from holovoice.reports._reader import read_trace
 from holovoice.runtime.inference._requests import Recognize
 from holovoice.runtime.messages._events import Command, ReplyAudio
+from holovoice.runtime.messages._inputs import HandlerResult, Tick
 from holovoice.runtime.session._config import SessionConfig
 from holovoice.runtime.session._session import Session
-from holovoice.runtime.session.dialogue._manager import Responders
+from holovoice.runtime.session.dialogue._responders import Responders
 from holovoice.runtime.tracing._engine_tracing import EngineTracing
 from holovoice.runtime.tracing._tracer import SessionTracer
 from holovoice.sync.scheduler._edf import EdfScheduler
@@ -23,7 +25,7 @@ from holovoice.sync.worker._messages import SubmitJob
 from holovoice.trace._events import encode_events
 from holovoice.trace._format import encode_footer, encode_header
 from holovoice.trace.critical_path._utterance import FrameGrid
-from holovoice.tts._synthesis import speak_clause
+from holovoice.tts._speak import speak_clause
 
 FRAME_US, FRAME_SAMPLES = 16_000, 256
 DELAY_US = 50_000
@@ -145,15 +147,15 @@ class World:
             action(*arguments)
         self.tracer.settle(is_speaking=False, is_closing=True)
 
-    def step(self, call, *arguments, **cause):
+    def step(self, message, **cause):
         self.tracer.begin_step(**cause)
-        call(*arguments)
+        output = self.session.apply(message, self.now / 1e6)
         self.now += 100
         self.tracer.end_step()
-        self.dispatch()
+        self.dispatch(output)
 
-    def dispatch(self):
-        for order in self.session.desk.take_orders():
+    def dispatch(self, output):
+        for order in output.jobs:
             self.at(self.now + 200, self.obey, order)
 
     def arrive(self, frame, samples):
@@ -163,22 +165,23 @@ class World:
 
     def hear(self, frame, samples, packet):
         self.packet, index = frame, (frame - 1) * FRAME_SAMPLES
-        self.step(self.session.hear, samples, index, self.client_time((frame - 1) * FRAME_US), packet=packet)
+        self.step(AudioChunk(samples, index, self.client_time((frame - 1) * FRAME_US)), packet=packet)
 
     def tick(self, frame, due):
         if self.is_reply_new:
             self.now, self.is_reply_new = self.now + self.delay("stall"), False
         self.tracer.begin_tick(due)
-        events = self.session.tick(frame, self.now / 1e6)
+        output = self.session.apply(Tick(frame), self.now / 1e6)
+        events = output.events
         answers = [e for e in events if isinstance(e, Command) or (isinstance(e, ReplyAudio) and e.index == 0)]
         self.now += 100 + self.delay("tick") * any(isinstance(event, ReplyAudio) for event in answers)
         self.tracer.end_tick(events, FrameGrid(frame, frame * FRAME_US, FRAME_US), FRAME_US)
-        self.dispatch()
+        self.dispatch(output)
         for event in events:
             self.at(self.now + 100 + self.delay("send"), self.send, event, event in answers)
-        for ticket in self.session.calls.take():
-            self.at(self.now + 500 + self.delay("handler"), self.step, self.session.calls.deliver, ticket, "Done.")
-        self.tracer.settle(is_speaking=not self.session.replies.is_idle)
+        for ticket, _ in output.calls:
+            self.at(self.now + 500 + self.delay("handler"), self.step, HandlerResult(ticket, "Done."))
+        self.tracer.settle(is_speaking=self.session.is_speaking)
         if frame % 60 == 0:
             self.previews += [each.args for each in self.tracing.open_utterances() if each.name == "utterance"]
 
@@ -228,7 +231,7 @@ class World:
     def deliver(self, output):
         job = self.tracing.timeline.jobs.get(output.job)
         self.is_reply_new |= bool(isinstance(output.value, bytes) and job and job.delivered is None)
-        self.step(self.session.desk.deliver, output, output_of=output.job)
+        self.step(output, output_of=output.job)
 
     def job(self, order):
         steps, result = steps_of(order.request)

@@ -1,6 +1,6 @@
-"""A vocabulary that uses the scene, questions and dictation, and a visit to it."""
+"""A vocabulary that uses the scene, questions and dictation, and a client that uses it."""
 
-from _visit import Visit
+from _virtual_client import VirtualClient
 from support import replayer
 
 from holovoice.runtime.messages._requests import Anchor, SceneObject
@@ -37,8 +37,8 @@ BAY = (
 )
 
 
-def visit(**shared):
-    return Visit(replayer(WORKSHOP), **shared)
+def workshop_client(**shared):
+    return VirtualClient(replayer(WORKSHOP), **shared)
 
 
 def of(kind, events):

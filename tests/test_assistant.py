@@ -59,7 +59,7 @@ def test_handlers_reply_and_neither_a_slow_nor_a_failing_one_stalls_a_tick(vocab
 
 
 def test_a_client_that_sends_nothing_and_answers_no_ping_is_dropped(monkeypatch):
-    monkeypatch.setattr(_connection, "QUIET_S", 0.05)
+    monkeypatch.setattr(_connection, "IDLE_TIMEOUT_S", 0.05)
 
     async def run():
         async with Assistant().serving(port=0) as address, connect(address, proxy=None) as socket:

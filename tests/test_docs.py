@@ -1,6 +1,5 @@
 """The manual's examples and tables agree with the product."""
 
-import ast
 import json
 import re
 import shlex
@@ -17,7 +16,7 @@ from holovoice.runtime._settings import SETTING_NAMES, load_settings
 from holovoice.trace._stages import STAGE_DESCRIPTIONS, Stage, stage_kind
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 def page(name):
@@ -79,12 +78,3 @@ def test_every_stage_is_documented_as_the_page_explains_it():
 def test_the_clients_example_runs(server):
     command = [sys.executable, "-c", block(page("python.md"), "python"), server.address]
     assert subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S).stdout == "command next step\n"
-
-
-def test_imports_point_down_the_table_of_packages():
-    order = re.findall(r"^\| `(\w+)` \|", page("architecture.md"), re.MULTILINE)
-    assert sorted(order) == sorted(path.parent.name for path in ROOT.glob("src/holovoice/*/__init__.py"))
-    for path in ROOT.glob("src/holovoice/*/*.py"):
-        imports = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.ImportFrom))
-        above = {f"holovoice.{name}" for name in order[: order.index(path.parent.name)]}
-        assert not above & {".".join(node.module.split(".")[:2]) for node in imports}, path

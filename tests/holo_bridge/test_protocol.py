@@ -5,10 +5,11 @@ import struct
 import pytest
 from support import hello
 
-from holovoice.holo_bridge._protocol import AudioFormat, ProtocolError, Say, decode_audio, decode_json
+from holovoice.holo_bridge._protocol import AudioFormat, ProtocolError, decode_audio, decode_json
 from holovoice.holo_bridge._token_bucket import TokenBucket
 from holovoice.holo_bridge.pairing._authenticator import Authenticator, PeerInfo
 from holovoice.holo_bridge.pairing._token_store import TokenStore
+from holovoice.runtime.messages._requests import Say
 
 
 def test_unknown_fields_are_ignored():
@@ -65,5 +66,5 @@ def test_who_needs_a_token(peer, origins, needs_token):
 
 
 def test_an_allowance_refills_up_to_its_burst():
-    allowance = TokenBucket(per_second=2, burst=3)
-    assert [sum(allowance.take(now) for _ in range(10)) for now in (0, 1, 100)] == [3, 2, 3]
+    rate_limit = TokenBucket(per_second=2, burst=3)
+    assert [sum(rate_limit.take(now) for _ in range(10)) for now in (0, 1, 100)] == [3, 2, 3]

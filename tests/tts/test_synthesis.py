@@ -14,7 +14,8 @@ from holovoice.sync.scheduler._job import JobOutput, iter_parts, run_job
 from holovoice.tts import _phonemes
 from holovoice.tts._cache import SpeechCache
 from holovoice.tts._clauses import MAX_CLAUSE, clauses
-from holovoice.tts._synthesis import prepare_voice, speak_clause
+from holovoice.tts._engines import prepare_voice
+from holovoice.tts._speak import speak_clause
 from holovoice.tts._system import SystemVoice
 
 system_voice = needs("espeak-ng") if sys.platform == "linux" else needs()
@@ -99,9 +100,9 @@ def test_empty_audio_is_an_error_and_is_never_cached(tmp_path, monkeypatch):
     stand_in_for_pyttsx3(tmp_path, monkeypatch, "open(self.file, 'w').close(); self.finish()")
     with pytest.raises(HoloVoiceError, match="made no sound") as raised:
         heard(SystemVoice(), "Hello.")
-    desk, cache = JobQueue(), SpeechCache()
-    ClauseSynthesis("Hello.", desk, cache)
-    desk.deliver(JobOutput(desk.take_orders()[0].job, error=raised.value))
+    jobs, cache = JobQueue(), SpeechCache()
+    ClauseSynthesis("Hello.", jobs, cache)
+    jobs.deliver(JobOutput(jobs.take_orders()[0].job, error=raised.value))
     assert cache.get("Hello.") is None
 
 

@@ -1,26 +1,29 @@
-"""Split from another module."""
+"""What a recogniser returns for one utterance."""
 
 from dataclasses import dataclass
 
-from holovoice.asr.whisper._confidence import ConfidenceFeatures
 from holovoice.commands._match import Match
 from holovoice.commands._pointing import PointingWord
 
-NEAR = 0.02  # the confidence at which a command is worth a mention, or a second opinion
+NEAR_CONFIDENCE = 0.02  # from which a command is worth a mention, or a second opinion
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A command that an utterance may have been, with the probability that it was."""
+
     text: str
     match: Match
     confidence: float
-    evidence: ConfidenceFeatures
+    evidence: tuple[float, ...]  # the features behind the confidence, to which benchmarks/calibrate.py fits it
     may_be_cut_short: bool
     pointing: tuple[PointingWord, ...] = ()
 
 
 @dataclass(frozen=True)
 class Recognition:
+    """The result of recognising one utterance: the words that were heard, and the best command if there is one."""
+
     heard: str  # with no vocabulary to guide it
     candidate: Candidate | None = None
     is_unfinished: bool = False  # it sounds like the beginning of a command
@@ -32,4 +35,4 @@ class Recognition:
 
     @property
     def nearest(self) -> Candidate | None:
-        return self.candidate if self.candidate and self.candidate.confidence >= NEAR else None
+        return self.candidate if self.candidate and self.candidate.confidence >= NEAR_CONFIDENCE else None

@@ -26,12 +26,16 @@ from holovoice.commands.language._symbols import spelling
 
 
 class CommandExample(NamedTuple):
+    """One sentence that would fire an intent, for "what can I say"."""
+
     vocabulary: str
     intent: str
     text: str
 
 
 class _Layer(NamedTuple):
+    """One vocabulary within an active grammar, with whose it is and where its network begins."""
+
     vocabulary: Vocabulary
     role: Role
     entry: Node
@@ -46,13 +50,16 @@ def _builtin(name: BuiltinPhrase, language: str) -> _Layer:
 
 
 class ActiveGrammar:
+    """One automaton for all that can be said at one moment, which also finds what a text means."""
+
     def __init__(
         self,
         selection: GrammarSelection,
         compiled: Mapping[VocabularySource, Vocabulary],
         names: SceneNameLists | None = None,
     ) -> None:
-        self._selection, self._names = selection, names
+        self._selection = selection
+        self._names = names
         self._vocabularies = [compiled[source] for source in selection.sources]
         self._main = self._vocabularies[-1]
         self.language = self._main.language

@@ -13,23 +13,28 @@ from holovoice.commands.grammar._scene_names import SceneNameLists
 from holovoice.sync.scheduler._job import SlicedJob
 from holovoice.sync.scheduler._slicing import in_slices
 
-RECENT_REPERTOIRES = 4  # for each session, so that a menu or a question can come and go at no cost
+RECENT_GRAMMARS = 4  # for each session, so that a menu or a question can come and go at no cost
 
 
 @dataclass
-class _Holdings:
+class _SessionEntries:
+    """The compiled vocabularies and grammars that one session keeps alive in the cache."""
+
     vocabularies: dict[str | None, Vocabulary] = field(default_factory=dict)  # by name
-    repertoires: dict[GrammarSelection, ActiveGrammar] = field(default_factory=dict)
+    grammars: dict[GrammarSelection, ActiveGrammar] = field(default_factory=dict)
 
 
 class GrammarCache:
-    """Whatever is asked for and is not here is compiled, so a restarted worker needs to be told nothing."""
+    """The worker's cache of compiled vocabularies and grammars.
+
+    Whatever is asked for and missing is compiled, so a restarted worker needs to be told nothing.
+    """
 
     def __init__(self) -> None:
-        self._holdings: defaultdict[str, _Holdings] = defaultdict(_Holdings)  # by session
+        self._entries: defaultdict[str, _SessionEntries] = defaultdict(_SessionEntries)  # by session
         self._vocabularies = WeakValueDictionary[VocabularySource, Vocabulary]()
         self._names = WeakValueDictionary[tuple[tuple[SceneName, ...], str], SceneNameLists]()
-        self._repertoires = WeakValueDictionary[GrammarSelection, ActiveGrammar]()
+        self._grammars = WeakValueDictionary[GrammarSelection, ActiveGrammar]()
 
     def vocabulary(self, owner: str, source: VocabularySource) -> SlicedJob[Vocabulary]:
         def build() -> Vocabulary:
@@ -39,25 +44,25 @@ class GrammarCache:
 
         if (found := self._vocabularies.get(source)) is None:
             found = self._vocabularies.setdefault(source, (yield from in_slices(build)))
-        self._holdings[owner].vocabularies[source.name] = found
+        self._entries[owner].vocabularies[source.name] = found
         return found
 
     def active_grammar(self, owner: str, selection: GrammarSelection) -> SlicedJob[ActiveGrammar]:
-        if (found := self._repertoires.get(selection)) is None:
-            found = self._repertoires.setdefault(selection, (yield from self._assemble(owner, selection)))
-        recent = self._holdings[owner].repertoires
+        if (found := self._grammars.get(selection)) is None:
+            found = self._grammars.setdefault(selection, (yield from self._assemble(owner, selection)))
+        recent = self._entries[owner].grammars
         recent.pop(selection, None)
         recent[selection] = found
-        if len(recent) > RECENT_REPERTOIRES:
+        if len(recent) > RECENT_GRAMMARS:
             del recent[next(iter(recent))]
         return found
 
     def keep_only(self, owner: str, names: Container[str | None]) -> None:
-        holdings = self._holdings[owner]
-        holdings.vocabularies = {name: each for name, each in holdings.vocabularies.items() if name in names}
+        entries = self._entries[owner]
+        entries.vocabularies = {name: each for name, each in entries.vocabularies.items() if name in names}
 
     def release(self, owner: str) -> None:
-        self._holdings.pop(owner, None)
+        self._entries.pop(owner, None)
 
     def _assemble(self, owner: str, selection: GrammarSelection) -> SlicedJob[ActiveGrammar]:
         compiled: dict[VocabularySource, Vocabulary] = {}

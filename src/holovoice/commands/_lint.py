@@ -27,6 +27,8 @@ def lint(vocabulary: Vocabulary, pronounce: Callable[[str], str] | None) -> list
 
 
 class _Sample(NamedTuple):
+    """One example sentence of a vocabulary, with the block and the line that it came from."""
+
     block: int
     line: int
     text: str
@@ -39,7 +41,8 @@ def _samples(vocabulary: Vocabulary) -> Iterator[_Sample]:
 
 
 def _overlaps(vocabulary: Vocabulary, samples: list[_Sample]) -> Iterable[tuple[int, str]]:
-    blocks, automaton = vocabulary.definition.blocks, Automaton(vocabulary.network.entry, {})
+    blocks = vocabulary.definition.blocks
+    automaton = Automaton(vocabulary.network.entry, {})
     first: dict[tuple[int, object], str] = {}  # one example of each fault at each line
     for index, line, text in samples:
         if (reading := automaton.read(text)) is None:
@@ -60,7 +63,8 @@ def _overlaps(vocabulary: Vocabulary, samples: list[_Sample]) -> Iterable[tuple[
 def _homophones(
     vocabulary: Vocabulary, samples: list[_Sample], pronounce: Callable[[str], str] | None
 ) -> Iterator[tuple[int, str]]:
-    homophones, active_grammar = lexicon(vocabulary.language).homophones, ActiveGrammar.of(vocabulary)
+    homophones = lexicon(vocabulary.language).homophones
+    active_grammar = ActiveGrammar.of(vocabulary)
     first_by_sound: dict[str, tuple[str, object]] = {}
     reported: set[frozenset[str]] = set()
     for _, line, text in samples:

@@ -5,11 +5,11 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from holovoice.commands.definition._effects import Effect
 from holovoice.commands.definition._model import CommandAction, SentenceBlock, VocabularyDefinition
 from holovoice.commands.definition._responses import plain_number, render
 from holovoice.commands.definition._scene_name import SceneName
 from holovoice.commands.formats._srgs_tags import slots_from_tags
-from holovoice.commands.grammar._network import Effect
 from holovoice.commands.language._phrasebook import phrasebook
 from holovoice.commands.language._symbols import locate
 
@@ -19,6 +19,8 @@ Role = Literal["server", "client", "builtin", "answer"]
 
 @dataclass(frozen=True)
 class Match:
+    """The meaning of a sentence that a grammar accepts: its intent and its slots' values."""
+
     action: CommandAction
     slots: dict[str, Any]
     vocabulary: str = ""
@@ -76,14 +78,17 @@ def interpret(effects: tuple[Effect, ...], text: str, definition: VocabularyDefi
     names: dict[str, SceneName | None] = {}
     free_text: dict[range, str] = {}
     value: Any = 0
-    first, span = 0, None
+    first = 0
+    span = None
     for kind, operand in effects:
         if kind in ("slot", "scene_slot"):
             if kind == "scene_slot":
                 names[operand] = value if isinstance(value, SceneName) else None
             if span:
                 free_text[span] = operand
-            spoken[operand], value, span = value.text if isinstance(value, SceneName) else value, 0, None
+            spoken[operand] = value.text if isinstance(value, SceneName) else value
+            value = 0
+            span = None
         elif kind == "value":
             value = operand
         elif kind in ("add", "scale"):
@@ -92,6 +97,7 @@ def interpret(effects: tuple[Effect, ...], text: str, definition: VocabularyDefi
             first = operand
         elif kind == "close":
             span = locate(text, first, operand)
-            value, free_text[span] = text[span.start : span.stop], ""
+            value = text[span.start : span.stop]
+            free_text[span] = ""
     slots = deepcopy({**block.slots, **spoken})  # a handler may change what it is given
     return Match(block.action, slots, language=definition.language, names=names, free_text=free_text)

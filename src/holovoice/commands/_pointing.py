@@ -12,6 +12,8 @@ Kind = Literal["thing", "place", "pronoun"]
 
 
 class PointingWord(NamedTuple):
+    """A word such as "that", "there" or "it", and where it stands in a command."""
+
     word: str
     kind: Kind
     at: range  # its characters, or once it is timed, its samples

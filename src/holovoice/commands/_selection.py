@@ -1,4 +1,4 @@
-"""Split from another module."""
+"""Says which vocabularies and phrases are active, in a form that can be sent to the worker."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -19,7 +19,7 @@ class AskedSlot(NamedTuple):
 
 @dataclass(frozen=True)
 class GrammarSelection:
-    """A repertoire as plain data. Sources are in order of precedence, with the server's last."""
+    """The description of an `ActiveGrammar` as plain data. Sources are in order of precedence, the server's last."""
 
     sources: tuple[VocabularySource, ...]
     closed: frozenset[int] = frozenset()  # those whose object is not looked at

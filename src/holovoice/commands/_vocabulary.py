@@ -6,13 +6,12 @@ from pathlib import Path
 
 from holovoice._errors import HoloVoiceError
 from holovoice._textfile import read_text
-from holovoice.commands.definition._errors import VocabularyError
+from holovoice.commands.definition._errors import VocabularyError, suggest
 from holovoice.commands.definition._model import ValueList
 from holovoice.commands.definition._responses import placeholders, replies
 from holovoice.commands.definition._samples import plainest
 from holovoice.commands.definition._summary import summary
 from holovoice.commands.formats._reader import read_definition
-from holovoice.commands.formats._yaml import suggest
 from holovoice.commands.grammar._compiler import compile_network
 from holovoice.sync.scheduler._slicing import may_pause
 
@@ -22,7 +21,7 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 
 @dataclass(frozen=True)
 class VocabularySource:
-    """All that another process needs to compile the same vocabulary."""
+    """A vocabulary's text and options: all that another process needs to compile it."""
 
     path: Path
     text: str
@@ -38,8 +37,11 @@ class VocabularySource:
 
 
 class Vocabulary:
+    """One vocabulary, read from its source, checked, and compiled to a network."""
+
     def __init__(self, source: VocabularySource) -> None:
-        self.source, self.id = source, source.id
+        self.source = source
+        self.id = source.id
         try:
             definition = read_definition(source.text, source.format, source.path.suffix)
             self.language = source.language or definition.language or source.needed_language or "en"
@@ -52,8 +54,8 @@ class Vocabulary:
                 self.definition = replace(self.definition, blocks=blocks)
             self.network = compile_network(self.definition)
             self._check_slots()
-        except VocabularyError as mistake:
-            raise HoloVoiceError(f"{source.name or source.path}:{mistake.line}: {mistake}") from None
+        except VocabularyError as error:
+            raise HoloVoiceError(f"{source.name or source.path}:{error.line}: {error}") from None
         self.intents = list(dict.fromkeys(block.intent for block in self.definition.blocks))
         self.has_urgent = any(block.is_urgent for block in self.definition.blocks)
 

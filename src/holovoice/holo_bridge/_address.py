@@ -18,6 +18,8 @@ TIMEOUT_S = 20
 
 
 class Address(NamedTuple):
+    """A server's host and port, and how to trust its certificate."""
+
     host: str
     port: int
     is_encrypted: bool = False
@@ -52,7 +54,8 @@ class Address(NamedTuple):
         """With a fingerprint, call `check` before sending anything."""
         context = ssl.create_default_context() if self.is_encrypted else None
         if context and self.fingerprint:
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            context.check_hostname = False
+            context.verify_mode = ssl.CERT_NONE
         return context
 
     def check(self, peer: object) -> None:

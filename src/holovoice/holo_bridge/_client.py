@@ -43,8 +43,11 @@ class Client:
         mics: Iterable[Iterable[float]] | None = None,
         profile: Mapping[str, Any] | None = None,
     ) -> None:
-        self._address, self._clock = Address.parse(address), clock
-        self._rate, self._width, self._index = rate, 2 * channels, 0
+        self._address = Address.parse(address)
+        self._clock = clock
+        self._rate = rate
+        self._width = 2 * channels
+        self._index = 0
         audio: dict[str, object] = {"rate": rate, "channels": channels, "format": "s16le"}
         if mics is not None:
             audio["mics"] = [list(map(float, each)) for each in mics]
@@ -63,7 +66,8 @@ class Client:
         if self._reader:
             raise HoloVoiceError("a Client connects once; make another")
         try:
-            url, tls = self._address.socket_url.partition("#")[0], self._address.tls()
+            url = self._address.socket_url.partition("#")[0]
+            tls = self._address.tls()
             self._socket = await connect(
                 url, ssl=tls, compression=None, proxy=None, close_timeout=2, ping_interval=None
             )
@@ -101,7 +105,8 @@ class Client:
             raise HoloVoiceError(f"{len(pcm)} bytes are not whole samples of {self._width} bytes")
         count = len(pcm) // self._width
         time_us = self._clock() - round(count * 1e6 / self._rate) if time_us is None else time_us
-        header, self._index = UPLINK_HEADER.pack(self._index, round(time_us)), self._index + count
+        header = UPLINK_HEADER.pack(self._index, round(time_us))
+        self._index = self._index + count
         await self._transmit(header + pcm)
 
     async def send_frame(

@@ -1,4 +1,4 @@
-"""Split from another module."""
+"""The protocol's version and the headers of its binary audio messages, which client and server share."""
 
 import struct
 

@@ -1,35 +1,27 @@
-"""Protocol version 1: bytes in, messages out, and back. There is no I/O here."""
+"""Protocol version 1: the messages that concern a connection, and the encoding of all messages. It does no I/O.
 
-from dataclasses import dataclass
+The messages that concern a session are in `runtime/messages`. Class names are the published schema's, so they may not
+change.
+"""
+
 from typing import Annotated, Literal, get_args
 
 import msgspec
 import numpy as np
 
-from holovoice._arrays import Floats, from_pcm
+from holovoice._arrays import from_pcm
 from holovoice._position import Position
 from holovoice.audio.array._geometry import MicPositions
 from holovoice.audio.array._profile import Profile
 from holovoice.audio.dsp._format import MAX_CHANNELS, MAX_RATE, MIN_RATE
+from holovoice.audio.io._source import AudioChunk
 from holovoice.holo_bridge._framing import DOWNLINK_HEADER, PROTOCOL_VERSION, UPLINK_HEADER
+from holovoice.runtime.messages import _limits as limits
+from holovoice.runtime.messages._aim import Aim, AimSample, Ray
 from holovoice.runtime.messages._events import Event, ReplyAudio, State
 from holovoice.runtime.messages._listening import Listen
 from holovoice.runtime.messages._priority_class import PriorityClass
-from holovoice.runtime.messages._requests import (
-    LABEL_CHARS,
-    Aim,
-    Aimed,
-    AskHelp,
-    ChangeScene,
-    ChangeVocabulary,
-    Dictate,
-    Id,
-    Label,
-    Ray,
-)
-from holovoice.runtime.session import _vocabularies
-from holovoice.runtime.session.queues._replies import MAX_QUEUED, MAX_TEXT_CHARS
-from holovoice.runtime.session.scene import _scene
+from holovoice.runtime.messages._requests import ClientRequest, Id, Label, Say, Text
 
 _SAMPLE_BYTES = {"s16le": 2, "f32le": 4}
 
@@ -38,47 +30,58 @@ _Time = Annotated[float, msgspec.Meta(ge=-(2**63), le=2**63)]  # a browser's is 
 
 
 class Limits(msgspec.Struct, frozen=True):
+    """The limits of size and rate that the server holds a client to, as `welcome` reports them."""
+
     audio_message_bytes: int = 1024 * 1024
     json_message_bytes: int = 256 * 1024
-    text_chars: int = MAX_TEXT_CHARS
-    queued_replies: int = MAX_QUEUED
-    requests_per_second: int = 50  # each `Request`; more are refused
+    text_chars: int = limits.MAX_TEXT_CHARS
+    queued_replies: int = limits.MAX_QUEUED_REPLIES
+    requests_per_second: int = 50  # more are refused
     request_burst: int = 200
     messages_per_second: int = 2000  # all messages; more are slowed
     unread_bytes: int = 4 * 1024 * 1024  # of events that the client has not read, before it is dropped
     clients: int = 64
-    label_chars: int = LABEL_CHARS  # of a label, a marker, an id or a name
-    vocabularies: int = _vocabularies.MAX_VOCABULARIES
-    vocabulary_chars: int = _vocabularies.MAX_CHARS
-    scene_things: int = _scene.MAX_THINGS
-    scene_name_chars: int = _scene.MAX_NAME_CHARS
-    scene_context_chars: int = _scene.MAX_CONTEXT_CHARS
+    label_chars: int = limits.MAX_LABEL_CHARS  # of a label, a marker, an id or a name
+    vocabularies: int = limits.MAX_VOCABULARIES
+    vocabulary_chars: int = limits.MAX_VOCABULARY_CHARS
+    scene_things: int = limits.MAX_SCENE_ITEMS
+    scene_name_chars: int = limits.MAX_SCENE_NAME_CHARS
+    scene_context_chars: int = limits.MAX_SCENE_CONTEXT_CHARS
 
 
 LIMITS = Limits()
 
 
 class ProtocolError(Exception):
+    """A refusal of a client or of one of its messages, which is sent to it as an `error`."""
+
     def __init__(self, code: str, message: str, retry_after_s: float = 0) -> None:
         super().__init__(message)
-        self.code, self.retry_after_s = code, retry_after_s
+        self.code = code
+        self.retry_after_s = retry_after_s
 
 
 class _Message(msgspec.Struct, frozen=True, tag_field="type"):
-    pass
+    """The base of a connection's own messages. Its tag is the `type` field of the JSON message."""
 
 
 class AudioFormat(msgspec.Struct, frozen=True):
+    """The rate, channels and sample type of an audio stream."""
+
     rate: Annotated[int, msgspec.Meta(ge=MIN_RATE, le=MAX_RATE)]
     channels: Annotated[int, msgspec.Meta(ge=1, le=MAX_CHANNELS)]
     format: Literal["s16le", "f32le"]
 
 
 class Capture(AudioFormat, frozen=True):
+    """The format of a client's microphone stream, and where its microphones are."""
+
     mics: Annotated[MicPositions, msgspec.Meta(max_length=MAX_CHANNELS)] | None = None
 
 
 class Hello(_Message, frozen=True, tag="hello"):
+    """A client's first message: its audio format, its credentials and its options."""
+
     protocol: int
     audio: Capture
     frame_rate: Annotated[float, msgspec.Meta(ge=1, le=1000)] | None = None
@@ -94,6 +97,8 @@ class Hello(_Message, frozen=True, tag="hello"):
 
 
 class Frame(_Message, frozen=True, tag="frame"):
+    """A client's report of one rendered frame: its time, its work, and where the wearer looks and points."""
+
     frame: _Number
     time_us: _Time
     work_us: Annotated[float, msgspec.Meta(ge=0, le=2**53)] | None = None
@@ -105,9 +110,9 @@ class Frame(_Message, frozen=True, tag="frame"):
     hand_ray: Ray | None = None
 
     @property
-    def aimed(self) -> Aimed:
+    def aim(self) -> AimSample:
         gaze = _aim(self.gaze, self.gaze_point, self.gaze_ray)
-        return Aimed(round(self.time_us), gaze, _aim(self.hand, self.hand_point, self.hand_ray))
+        return AimSample(round(self.time_us), gaze, _aim(self.hand, self.hand_point, self.hand_ray))
 
 
 def _aim(id: Id | None, point: Position | None, ray: Ray | None) -> Aim | None:
@@ -116,12 +121,16 @@ def _aim(id: Id | None, point: Position | None, ray: Ray | None) -> Aim | None:
 
 
 class Clock(_Message, frozen=True, tag="clock"):
+    """A client's answer to a `ClockRequest`, with the time on its own clock."""
+
     id: int
     time_us: _Time
     received_us: _Time | None = None
 
 
 class Applied(_Message, frozen=True, tag="applied"):
+    """A client's report of when it showed a command's effect, for the latency trace."""
+
     utterance: int
     time_us: _Time
     received_us: _Time | None = None
@@ -129,37 +138,29 @@ class Applied(_Message, frozen=True, tag="applied"):
 
 
 class Playing(_Message, frozen=True, tag="playing"):
+    """A client's report of when a reply began to sound, for the latency trace."""
+
     reply: int
     time_us: _Time
     received_us: _Time | None = None
 
 
 class Marker(_Message, frozen=True, tag="marker"):
+    """A client's note of a moment, to be shown in the trace."""
+
     text: Label
     time_us: _Time | None = None
 
 
-class Say(_Message, frozen=True, tag="say"):
-    text: str
-    id: Annotated[str, msgspec.Meta(max_length=256)] | int | None = None
-    replace: bool | None = None
-    position: Position | None = None
-    anchor: Id | None = None
-
-
-class Hush(_Message, frozen=True, tag="hush"):
-    pass
-
-
-class Text(_Message, frozen=True, tag="text"):
-    text: str
-
-
 class Synthesize(_Message, frozen=True, tag="synthesize"):
+    """A client's request for a text's audio, as data and not as a spoken reply."""
+
     text: Label
 
 
 class Welcome(_Message, frozen=True, omit_defaults=True, tag="welcome"):
+    """The server's answer to `Hello`: the session's id, the replies' format and the limits."""
+
     protocol: int
     session: str
     reply_audio: AudioFormat
@@ -173,16 +174,22 @@ class Welcome(_Message, frozen=True, omit_defaults=True, tag="welcome"):
 
 
 class Alive(_Message, frozen=True, tag="alive"):
+    """The server's heartbeat, for a client that asked for one."""
+
     frame: int
 
 
 class Synthesized(_Message, frozen=True, tag="synthesized"):
+    """The server's answer to `Synthesize`: the text's 16-bit audio."""
+
     text: str
     pcm: bytes
     frame: int
 
 
 class Stretch(msgspec.Struct, frozen=True):
+    """One stage of an answer's critical path, as listed in `Timing`."""
+
     stage: str
     kind: str
     start_ms: float
@@ -190,6 +197,8 @@ class Stretch(msgspec.Struct, frozen=True):
 
 
 class Timing(_Message, frozen=True, omit_defaults=True, tag="timing"):
+    """The server's account of where one answer's milliseconds went, for a client that asked for it."""
+
     utterance: int
     path: tuple[Stretch, ...]
     frame: int
@@ -200,24 +209,20 @@ class Timing(_Message, frozen=True, omit_defaults=True, tag="timing"):
 
 
 class ClockRequest(_Message, frozen=True, tag="clock"):
+    """The server's request for the time on a client's clock, with which it aligns the two."""
+
     id: int
     frame: int
 
 
-@dataclass(frozen=True)
-class AudioPacket:
-    index: int
-    time_us: int
-    samples: Floats
-
-
 class _Envelope(msgspec.Struct):
+    """The fields of a JSON message that are read first, to tell its type."""
+
     type: str
     protocol: msgspec.Raw = msgspec.Raw(b"1")
 
 
-Request = Say | Hush | Text | Listen | Marker | Dictate | AskHelp | Synthesize
-ClientMessage = Hello | Frame | Request | ChangeVocabulary | ChangeScene | Clock | Applied | Playing
+ClientMessage = Hello | Frame | ClientRequest | Marker | Synthesize | Clock | Applied | Playing
 ServerMessage = Event | Welcome | ClockRequest | Alive | Timing | Synthesized
 _TYPES: dict[str, type[ClientMessage]] = {kind.__struct_config__.tag: kind for kind in get_args(ClientMessage)}
 
@@ -242,7 +247,7 @@ def decode_json(text: str) -> ClientMessage:
     return message
 
 
-def decode_audio(data: bytes, audio: AudioFormat) -> AudioPacket:
+def decode_audio(data: bytes, audio: AudioFormat) -> AudioChunk:
     _check_size(len(data), LIMITS.audio_message_bytes, "an audio message")
     width = _SAMPLE_BYTES[audio.format] * audio.channels
     if len(data) < UPLINK_HEADER.size or (len(data) - UPLINK_HEADER.size) % width:
@@ -254,7 +259,7 @@ def decode_audio(data: bytes, audio: AudioFormat) -> AudioPacket:
     if audio.format == "f32le" and not np.isfinite(samples).all():
         raise ProtocolError("bad_audio", "the audio holds a NaN or an infinity")
     index, time_us = UPLINK_HEADER.unpack_from(data)
-    return AudioPacket(index, time_us, samples.reshape(-1, audio.channels))
+    return AudioChunk(samples.reshape(-1, audio.channels), index, time_us)
 
 
 def encode(event: ServerMessage) -> str | bytes:

@@ -1,5 +1,6 @@
 """The JSON Schema of the protocol's text messages, from the types that the server itself uses."""
 
+import sys
 from functools import reduce
 from operator import or_
 from typing import Any, get_args
@@ -28,3 +29,7 @@ def schema() -> dict[str, Any]:
 
 def schema_text() -> bytes:
     return msgspec.json.format(msgspec.json.encode(schema())) + b"\n"
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(schema_text())

@@ -2,9 +2,13 @@
 
 
 class TokenBucket:
+    """A rate limiter that allows a steady rate and a burst. The caller gives it the time."""
+
     def __init__(self, per_second: float, burst: float) -> None:
-        self._per_second, self._burst = per_second, burst
-        self._left, self._time_s = burst, float("-inf")
+        self._per_second = per_second
+        self._burst = burst
+        self._left = burst
+        self._time_s = float("-inf")
 
     def spend(self, now_s: float, amount: float) -> float:
         """It may run into debt. Return how long that takes to repay."""

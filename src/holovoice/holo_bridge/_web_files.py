@@ -1,4 +1,4 @@
-"""Split from another module."""
+"""Where the page and the browser's client are installed."""
 
 from pathlib import Path
 

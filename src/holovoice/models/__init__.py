@@ -1,1 +1,4 @@
-"""Model files and ONNX Runtime. Private: the public API is what `holovoice` exports."""
+"""Model files: their download, their conversion to ONNX graphs, their cache, and ONNX Runtime.
+
+Start with `_files.py`. `whisper` and `piper` each have a catalogue of names, a builder and a layout.
+"""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from holovoice._arrays import Floats
-from holovoice.models.whisper._layout import Precision
+from holovoice.models._precision import Precision
 
 OPSET = 20  # the newest that DirectML takes
 IR_VERSION = 9
@@ -33,8 +33,11 @@ def integers(*values: int) -> NDArray[np.int64]:
 
 
 class GraphBuilder:
+    """Builds one ONNX graph, node by node."""
+
     def __init__(self, prefix: str = "") -> None:
-        self._graph, self._prefix = onnx.GraphProto(name="holovoice"), prefix
+        self._graph = onnx.GraphProto(name="holovoice")
+        self._prefix = prefix
 
     def input(self, name: str, shape: Shape, kind: int = TensorProto.FLOAT) -> str:
         self._graph.input.append(helper.make_tensor_value_info(name, kind, shape))

@@ -20,7 +20,8 @@ onnxruntime.disable_telemetry_events()  # Windows has a switch of its own
 
 CPU = "cpu"
 OVERLOADED_RUNS = 24  # in a row, each this much slower than its best:
-OVERLOAD_FACTOR, OVERLOAD_S = 4, 0.01
+OVERLOAD_FACTOR = 4
+OVERLOAD_S = 0.01
 
 _OPTIONS = {"qnn": {"backend_path": "QnnHtp.dll"}}  # the NPU, rather than QNN's own CPU back end
 
@@ -32,6 +33,8 @@ Inputs = Mapping[str, NDArray[Any]]
 
 
 class ComputeDevice(NamedTuple):
+    """The CPU, GPU or NPU on which a graph runs, by its ONNX Runtime provider."""
+
     provider: str = CPU
     folder: Path | None = None  # of graphs in the form that it needs, where that is not the CPU's
 
@@ -76,7 +79,7 @@ def open_session(path: Path, threads: int, provider: str, sizes: Mapping[str, in
 
 
 class OnnxModel:
-    """One graph, on its device while that serves, and otherwise on the CPU.
+    """Runs one ONNX graph on its device, and falls back on the CPU if that fails or stays overloaded.
 
     With `fixed_shapes`, a device gets a session of its own for each shape of the inputs.
     """
@@ -84,7 +87,9 @@ class OnnxModel:
     def __init__(
         self, path: Path, threads: int = 1, device: ComputeDevice = ON_CPU, *, fixed_shapes: bool = False
     ) -> None:
-        self._path, self._threads, self._has_fixed_shapes = path, threads, fixed_shapes
+        self._path = path
+        self._threads = threads
+        self._has_fixed_shapes = fixed_shapes
         self._slow_runs = 0
         self._best_s: dict[object, float] = {}
         self._open(ON_CPU if device.provider in _left else device)
@@ -126,7 +131,8 @@ class OnnxModel:
             leave(self._device.provider, "it stays overloaded")
 
     def _open(self, device: ComputeDevice) -> None:
-        self._device, self._fixed = device, dict[object, Any]()
+        self._device = device
+        self._fixed = dict[object, Any]()
         try:
             self._session = self._start({})
         except Exception as error:

@@ -20,7 +20,7 @@ from holovoice.commands._active_grammar import ActiveGrammar
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.commands.definition._samples import sentence_samples
 from holovoice.runtime.drivers._demo import record
-from holovoice.tts._synthesis import prepare_voice
+from holovoice.tts._engines import prepare_voice
 
 MAX_LABELS_BYTES = 64 * 1024 * 1024
 MAX_CLIP_S = 600

@@ -6,6 +6,8 @@ MAX_BYTES = 24 * 1024 * 1024  # about nine minutes of speech
 
 
 class SpeechCache:
+    """Keeps the audio of the most recently used clauses, up to a number of bytes."""
+
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
         self._clauses: OrderedDict[str, bytes] = OrderedDict()
         self._free = max_bytes

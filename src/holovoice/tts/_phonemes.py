@@ -9,7 +9,10 @@ from functools import cache
 
 from holovoice._errors import HoloVoiceError
 
-_RETRIEVAL, _DONT_EXIT, _UTF8, _IPA = 1, 0x8000, 1, 2
+_RETRIEVAL = 1
+_DONT_EXIT = 0x8000
+_UTF8 = 1
+_IPA = 2
 _CLAUSE = re.compile(r"(.+?)(?:([,;:.!?])[,;:.!?]*(?:\s+|$)|$)", re.DOTALL)
 _LANGUAGE_SWITCH = re.compile(r"\([^)]*\)")
 
@@ -40,7 +43,8 @@ def phonemes(text: str, voice: str) -> str:
         clauses = []
         for words, mark in _CLAUSE.findall(text.replace("\0", " ").replace("[[", "[ [")):
             encoded = words.encode(errors="replace")
-            pointer, parts = ctypes.c_char_p(encoded), []
+            pointer = ctypes.c_char_p(encoded)
+            parts = []
             while pointer.value:
                 parts.append((library.espeak_TextToPhonemes(ctypes.byref(pointer), _UTF8, _IPA) or b"").decode())
             if sounds := _LANGUAGE_SWITCH.sub("", " ".join(parts)).strip():

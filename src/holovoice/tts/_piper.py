@@ -1,6 +1,7 @@
 """A Piper voice, spoken in chunks."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
@@ -10,18 +11,23 @@ from numpy.typing import NDArray
 
 from holovoice._arrays import Floats
 from holovoice.models._onnx_runtime import ON_CPU, ComputeDevice, OnnxModel
+from holovoice.models.piper._catalog import DEFAULT_VOICE, piper_files
 from holovoice.models.piper._layout import FLOW_FILE, FRONT_FILE, VOCODER_FILE, read_voice_config
 from holovoice.tts._phonemes import phonemes
 
 # A frame is about 12 ms. Each chunk lasts long enough for the next to be made.
-FIRST_CHUNK_FRAMES, CHUNK_FRAMES = (8, 14), 24
-FLOW_FRAMES, FLOW_CONTEXT_FRAMES = 128, 16
+FIRST_CHUNK_FRAMES = (8, 14)
+CHUNK_FRAMES = 24
+FLOW_FRAMES = 128
+FLOW_CONTEXT_FRAMES = 16
 CONTEXT_FRAMES = 12  # on each side of a chunk: the vocoder's reach, so that chunks join with no seam
 
 _NO_SOUND: Floats = np.zeros(0, np.float32)
 
 
 class PiperVoice:
+    """A loaded Piper voice. It synthesises in chunks, so that the first sound comes early."""
+
     def __init__(self, folder: Path, threads: int = 1, *, steady: bool = False, device: ComputeDevice = ON_CPU) -> None:
         """A steady voice leaves out the random variation, and so says a text the same way every time."""
         self._config = read_voice_config(folder)
@@ -30,7 +36,8 @@ class PiperVoice:
         self._front = OnnxModel(folder / FRONT_FILE, threads, device)
         self._flow = OnnxModel(folder / FLOW_FILE, threads, device)
         self._vocoder = OnnxModel(folder / VOCODER_FILE, threads, device)
-        scales, variation = self._config.inference, 0 if steady else 1
+        scales = self._config.inference
+        variation = 0 if steady else 1
         self._scales = np.array(
             [scales.noise_scale * variation, scales.length_scale, scales.noise_w * variation], np.float32
         )
@@ -57,9 +64,11 @@ class PiperVoice:
         )
         yield _NO_SOUND
         length = max(each.shape[2] for each in values.values())
-        latent, start = _NO_SOUND, 0
+        latent = _NO_SOUND
+        start = 0
         for size in chain(FIRST_CHUNK_FRAMES, repeat(CHUNK_FRAMES)):
-            first, stop = max(0, start - CONTEXT_FRAMES), min(length, start + size + CONTEXT_FRAMES)
+            first = max(0, start - CONTEXT_FRAMES)
+            stop = min(length, start + size + CONTEXT_FRAMES)
             if (known := latent.shape[-1]) < stop:
                 more = self._flow_over(values, known, max(stop, known + FLOW_FRAMES) if known else stop)
                 latent = np.concatenate([latent, more], axis=2) if known else more
@@ -75,6 +84,24 @@ class PiperVoice:
         first = max(0, start - FLOW_CONTEXT_FRAMES)
         latent = self._flow.run(_cut(values, self._flow, first, stop + FLOW_CONTEXT_FRAMES))[0]
         return latent[:, :, start - first : stop - first]
+
+
+@dataclass(frozen=True)
+class PreparedPiperVoice:
+    """A Piper voice that has been downloaded and built."""
+
+    onnx_folder: Path
+
+    def open(self, threads: int = 1, device: ComputeDevice = ON_CPU, *, steady: bool = False) -> PiperVoice:
+        return PiperVoice(self.onnx_folder, threads, steady=steady, device=device)
+
+
+def prepare_piper_voice(name: str, language: str) -> PreparedPiperVoice:
+    """A Piper voice speaks its own language, whichever is asked for."""
+    phonemes("", "en")  # before a download that would be of no use without espeak-ng
+    folder = piper_files(name or DEFAULT_VOICE).prepare()
+    phonemes("", read_voice_config(folder).espeak.voice)
+    return PreparedPiperVoice(folder)
 
 
 def _cut(values: dict[str, Floats], network: OnnxModel, start: int, stop: int) -> dict[str, Floats]:

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ import soxr
 
 from holovoice._arrays import Floats
 from holovoice._errors import HoloVoiceError
+from holovoice.models._onnx_runtime import CPU, ON_CPU, ComputeDevice
 from holovoice.sync.scheduler._job import Pause
 
 TIMEOUT_S = 15.0
@@ -22,10 +24,15 @@ _POLL_S = 0.01
 
 
 class SystemVoice:
+    """One of the operating system's voices, which speaks each text to a file in a child process."""
+
     rate = 22_050
+    provider = CPU
 
     def __init__(self, name: str = "", language: str = "en", timeout_s: float = TIMEOUT_S) -> None:
-        self._name, self._language, self._timeout_s = name, language, timeout_s
+        self._name = name
+        self._language = language
+        self._timeout_s = timeout_s
 
     def speak(self, text: str) -> Iterator[Floats | Pause]:
         with tempfile.TemporaryDirectory(prefix="holovoice-") as folder:
@@ -61,3 +68,15 @@ class SystemVoice:
             return np.zeros(0, np.float32)
         resampled: Floats = soxr.resample(samples[:, 0], rate, self.rate)
         return resampled
+
+
+@dataclass(frozen=True)
+class PreparedSystemVoice:
+    """The choice of one of the operating system's voices: by name, or with no name, by language."""
+
+    name: str
+    language: str
+    onnx_folder = None
+
+    def open(self, threads: int = 1, device: ComputeDevice = ON_CPU, *, steady: bool = False) -> SystemVoice:
+        return SystemVoice(self.name, self.language)

@@ -46,15 +46,15 @@ def test_tokens_are_those_of_openais_tokenizer():
 def test_the_part_that_is_computed_once_joins_the_rest_and_stays_unchanged(count):
     whisper = recognizer().whisper
     encoding = run_job(whisper.encode(recording(0.3, "Next step.")))
-    preamble = run_job(VocabularyPrompt.decode(whisper, encoding, ["next step"] * count, "en")).preamble
-    kept = preamble.keys_and_values.copy()
+    prefix = run_job(VocabularyPrompt.decode(whisper, encoding, ["next step"] * count, "en")).prefix
+    kept = prefix.keys_and_values.copy()
     tokens = (whisper.spec.previous_token, *_tokenize(" Next step." * count, whisper.token_numbers))
     joined, whole = (
         TokenTree(whisper, encoding, each).start("en").primed.row
-        for each in (preamble, PromptPrefix(kept[:, :0], tokens))
+        for each in (prefix, PromptPrefix(kept[:, :0], tokens))
     )
     np.testing.assert_allclose(np.exp(joined), np.exp(whole), atol=0.1)  # INT8's scales follow the batch
-    np.testing.assert_array_equal(preamble.keys_and_values, kept)
+    np.testing.assert_array_equal(prefix.keys_and_values, kept)
 
 
 def test_it_makes_a_rare_word_likelier_and_leaves_what_was_heard_alone():

@@ -68,10 +68,11 @@ def read_all(data, suffix=""):
 def test_gaps_overlaps_and_drift_keep_the_times_right(drift):
     sent = packets(np.tile(recording(20, "Take a picture.", 1)[:, None], 5), drift)
     chunks, request, _ = read_all(b"".join(sent[:100] + sent[130:600] + sent[597:]))
-    session, pending, events = Session("test", (driver := replayer()).session_config, 48_000, 5), {}, []
+    session = Session("test", replayer().session_config, 48_000, 5)
+    driver, events = replayer().drive(session), []
     for chunk in chunks:
-        session.hear(chunk.samples, chunk.index, chunk.time_us)
-        events += driver.advance(session, pending, 0, 0)
+        driver.apply(chunk)
+        events += driver.tick()
     assert (request, commands(events)) == (b"\xff\x2b", [("Photo", {})])
     assert session.lost_samples == pytest.approx(30 * PACKET, abs=60)
     (command,) = [event for event in events if isinstance(event, Command)]

@@ -5,49 +5,53 @@ from support import cli, connected, headset, hello
 
 from holovoice import HoloVoiceError
 from holovoice.holo_bridge._protocol import ProtocolError
-from holovoice.holo_bridge.pairing._authenticator import ALL_GUESSES, Authenticator, PeerInfo
+from holovoice.holo_bridge.pairing._authenticator import GUESS_LIMIT_IN_ALL, Authenticator, PeerInfo
 from holovoice.holo_bridge.pairing._token_store import TokenStore
 
 FORMAT_1 = {"format": 1, "tokens": [{"name": "old", "secret": "0123456789abcdef", "created": "2026-12-26T09:00:00Z"}]}
 
 
 @pytest.fixture
-def keyring(tmp_path, monkeypatch):
+def token_store(tmp_path, monkeypatch):
     monkeypatch.setenv("HOLOVOICE_PAIRING", str(tmp_path))
     return TokenStore()
 
 
-def refusal(gate, peer, now_s, **offer):
+def refusal(authenticator, peer, now_s, **offer):
     with pytest.raises(ProtocolError) as caught:
-        gate.admit(PeerInfo(peer, 8765), now_s, **{"token": None, **offer})
+        authenticator.admit(PeerInfo(peer, 8765), now_s, **{"token": None, **offer})
     return caught.value
 
 
-def test_guesses_from_many_addresses_are_limited_together_and_lock_no_paired_headset_out(keyring):
-    gate = Authenticator(None, keyring, pairs=True)
-    assert gate.admit(PeerInfo("192.0.2.200", 8765), 0, None, f"{gate.code[:4]}-{gate.code[4:]}").may_pair
-    paired, again = gate.pair("Ann's <Quest>"), gate.pair("Ann's <Quest>")
+def test_guesses_from_many_addresses_are_limited_together_and_lock_no_paired_headset_out(token_store):
+    authenticator = Authenticator(None, token_store, pairs=True)
+    assert authenticator.admit(
+        PeerInfo("192.0.2.200", 8765), 0, None, f"{authenticator.code[:4]}-{authenticator.code[4:]}"
+    ).may_pair
+    paired, again = authenticator.pair("Ann's <Quest>"), authenticator.pair("Ann's <Quest>")
     assert (paired.name, again.name) == ("Ann-s-Quest", "Ann-s-Quest-2")
-    assert {refusal(gate, f"192.0.2.{i}", 0, code="1").code for i in range(ALL_GUESSES[1])} == {"unauthorized"}
-    locked = refusal(gate, "192.0.2.201", 0, code=gate.code)
+    assert {refusal(authenticator, f"192.0.2.{i}", 0, code="1").code for i in range(GUESS_LIMIT_IN_ALL[1])} == {
+        "unauthorized"
+    }
+    locked = refusal(authenticator, "192.0.2.201", 0, code=authenticator.code)
     assert locked.code == "rate_limited"
-    assert gate.admit(PeerInfo("192.0.2.0", 8765), 0, paired.secret).token == paired
-    assert gate.admit(PeerInfo("192.0.2.201", 8765), locked.retry_after_s, None, gate.code).may_pair
+    assert authenticator.admit(PeerInfo("192.0.2.0", 8765), 0, paired.secret).token == paired
+    assert authenticator.admit(PeerInfo("192.0.2.201", 8765), locked.retry_after_s, None, authenticator.code).may_pair
 
 
-def test_a_server_that_does_not_pair_takes_no_code(keyring):
-    assert "--lan" in str(refusal(Authenticator("secret", keyring), "192.0.2.1", 0, code="secret"))
+def test_a_server_that_does_not_pair_takes_no_code(token_store):
+    assert "--lan" in str(refusal(Authenticator("secret", token_store), "192.0.2.1", 0, code="secret"))
 
 
-def test_the_first_format_opens_and_a_damaged_file_is_named_and_left_alone(keyring):
-    keyring.path.write_text(json.dumps(FORMAT_1))
-    keyring.add("new")
+def test_the_first_format_opens_and_a_damaged_file_is_named_and_left_alone(token_store):
+    token_store.path.write_text(json.dumps(FORMAT_1))
+    token_store.add("new")
     assert TokenStore().find("0123456789abcdef").name == "old"
-    keyring.path.write_text(damaged := json.dumps(FORMAT_1)[:-1])
+    token_store.path.write_text(damaged := json.dumps(FORMAT_1)[:-1])
     with pytest.raises(HoloVoiceError, match=r"tokens\.json"):
-        keyring.add("another")
-    keyring.refresh()
-    assert (keyring.tokens, keyring.path.read_text()) == ([], damaged)
+        token_store.add("another")
+    token_store.refresh()
+    assert (token_store.tokens, token_store.path.read_text()) == ([], damaged)
 
 
 def test_a_token_is_added_listed_and_revoked_while_the_server_runs(server):

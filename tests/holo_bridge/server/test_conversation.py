@@ -68,14 +68,14 @@ def test_a_session_with_gaze_a_scene_and_its_own_vocabulary_replays_from_its_rec
     with headset(workshop.address, listen={"did_you_mean": False}) as client:
         client.send(type="vocabulary", id="menu", keywords=["open menu"], strictness="High")
         client.send(type="scene", objects=[{"id": "p1", "name": "fuel pump"}])
-        client.send(type="frame", frame=1, time_us=0, gaze="door")
+        client.send(type="frame", frame=1, time_us=0, gaze="manager")
         client.stream(recording(0.3, "Open menu.", 1.0, "Grab the fuel pump.", 1.0))
         client.send(type="dictation")
         client.stream(recording("The bracket is cracked.", 0.2))
         client.send(type="dictation", active=False)
         while client.until("dictation")["active"]:
             pass
-    wanted = [("menu", {}, "door"), ("app", {"part": "p1"}, "door"), "The bracket is cracked."]
+    wanted = [("menu", {}, "manager"), ("app", {"part": "p1"}, "manager"), "The bracket is cracked."]
 
     def story(events):
         told = (each for each in events if each["type"] == "command" or each.get("final"))

@@ -5,11 +5,13 @@ from itertools import pairwise
 
 import pytest
 from support import commands, recording
-from talks import of, only, visit
+from talks import of, only, workshop_client
 
+from holovoice.audio.io._source import AudioChunk
 from holovoice.runtime.engine._load import LoadMonitor
 from holovoice.runtime.inference._requests import Recognize, Transcribe
 from holovoice.runtime.messages._events import Rejected, Transcript
+from holovoice.runtime.messages._inputs import ServerConditions
 from holovoice.runtime.messages._overload import OverloadStep, Shedding
 from holovoice.runtime.messages._requests import Dictate
 from holovoice.sync.worker._messages import SubmitJob
@@ -61,17 +63,17 @@ def test_the_lowest_class_is_refused_first_and_what_may_be_urgent_last():
 
 
 def requests_under(step, audio, *, dictates=False):
-    (wearer := visit()).session.shed(Shedding(step))
+    (wearer := workshop_client()).apply(ServerConditions(Shedding(step)))
     if dictates:
-        wearer.session.dictate(Dictate())
-    take, asked = wearer.session.desk.take_orders, []
+        wearer.apply(Dictate())
+    apply, asked = wearer.session.apply, []
 
-    def noting():
-        orders = take()
-        asked.extend(each.request for each in orders if isinstance(each, SubmitJob))
-        return orders
+    def noting(*arguments):
+        output = apply(*arguments)
+        asked.extend(each.request for each in output.jobs if isinstance(each, SubmitJob))
+        return output
 
-    wearer.session.desk.take_orders = noting
+    wearer.session.apply = noting
     return wearer.hear(audio), asked
 
 
@@ -96,7 +98,7 @@ def test_without_partials_dictation_still_gives_its_text():
 
 @pytest.mark.parametrize("refuses_urgent", [False, True])
 def test_refused_speech_is_told_when_to_retry_and_costs_no_inference(refuses_urgent):
-    (wearer := visit()).session.shed(Shedding(OverloadStep.REFUSING, True, refuses_urgent))
+    (wearer := workshop_client()).apply(ServerConditions(Shedding(OverloadStep.REFUSING, True, refuses_urgent)))
     events = wearer.hear(recording(0.3, "Turn it by two hundred and fifty degrees.", 1.0, "Emergency stop.", 1.0))
     assert commands(events) == [("Halt", {})] * (not refuses_urgent)
     refusals = [(each.reason, each.text, each.retry_after_ms) for each in of(Rejected, events)]
@@ -105,11 +107,11 @@ def test_refused_speech_is_told_when_to_retry_and_costs_no_inference(refuses_urg
 
 @pytest.mark.parametrize("while_recognising", [False, True])
 def test_a_command_that_has_grown_old_is_reported_and_not_fired(while_recognising):
-    wearer, audio = visit(), recording(0.3, "Emergency stop.", 1.0)
+    wearer, audio = workshop_client(), recording(0.3, "Emergency stop.", 1.0)
     if while_recognising:
-        wearer.session.hear(audio[:-12_000, None], 0, 0)
+        wearer.apply(AudioChunk(audio[:-12_000, None], 0, 0))
         wearer.index = len(audio) - 12_000
         assert wearer.session.awaited_job
-    wearer.session.restraint.stale_before_us = 10**8
+    wearer.apply(ServerConditions(stale_before_us=10**8))
     events = wearer.wait(1) if while_recognising else wearer.hear(audio)
     assert (commands(events), only(Rejected, events).reason) == ([], "too_late")

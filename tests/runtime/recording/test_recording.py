@@ -13,20 +13,20 @@ from support import cli, commands, speaking_replayer
 
 from holovoice import HoloVoiceError
 from holovoice._arrays import SAMPLE_RATE
+from holovoice.audio.io._source import AudioChunk
 from holovoice.runtime._audio_setup import AudioSetup
 from holovoice.runtime._settings import Settings
 from holovoice.runtime.messages._events import Command, Rejected
 from holovoice.runtime.messages._listening import Listen
 from holovoice.runtime.recording import _writer
-from holovoice.runtime.recording._format import Heard
 from holovoice.runtime.recording._reader import RecordingReader
 from holovoice.runtime.recording._writer import RecordingWriter
 
 
-def finish(tape):
-    tape.close()
+def finish(writer):
+    writer.close()
     for thread in threading.enumerate():
-        if thread.name == "holovoice-tape":
+        if thread.name == "holovoice-writer":
             thread.join()
 
 
@@ -38,16 +38,16 @@ def recorded(tmp_path_factory):
         speaking_replayer(),
         AudioSetup(ROOM.mics, profile()),
     )
-    tape = RecordingWriter(
+    writer = RecordingWriter(
         Settings(record=str(folder)), "room", replace(driver.session_config, audio_setup=audio_setup), SAMPLE_RATE, 5
     )
-    speaker = Loudspeaker(driver, ROOM.response(LOUDSPEAKER), audio_setup=audio_setup, journal=tape)
+    speaker = Loudspeaker(driver, ROOM.response(LOUDSPEAKER), audio_setup=audio_setup, recorder=writer)
     events = speaker.say("Take a picture. Take a picture. Show the engine.", 0.2, spoken(1.8, "Stop!", 0.5))
-    speaker.session.listen(Listen(wake_word="computer"))
+    speaker.driver.apply(Listen(wake_word="computer"))
     events += speaker.say("Yes.", 0.1, spoken(1.5, "Take a picture.", 0.5))
-    speaker.session.listen(Listen(muted=True))
+    speaker.driver.apply(Listen(muted=True))
     events += speaker.say("Yes.", 0.1, spoken(1, "This is private."))
-    finish(tape)
+    finish(writer)
     return next(folder.iterdir()), events
 
 
@@ -73,7 +73,7 @@ def test_one_that_a_crash_cut_short_replays_as_far_as_it_goes(recorded, tmp_path
     folder = shutil.copytree(recorded[0], tmp_path / "cut")
     for name in ("messages.jsonl", "microphone.wav"):
         (folder / name).write_bytes((data := (folder / name).read_bytes())[: len(data) // 2])
-    events = speaking_replayer().recording(tape := RecordingReader(folder), tape.audio_setup(AudioSetup()))
+    events = speaking_replayer().recording(writer := RecordingReader(folder), writer.audio_setup(AudioSetup()))
     assert commands(each for each in events if isinstance(each, Command | Rejected)) == [("Word", {"word": "stop"})]
 
 
@@ -86,15 +86,18 @@ def test_a_later_format_is_refused_with_its_file(recorded, tmp_path):
 
 def test_it_stops_at_its_limit_and_says_so(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(_writer, "MAX_BYTES", 500_000)
-    tape, audio = (
+    writer, audio = (
         RecordingWriter(Settings(record=str(tmp_path)), "a", speaking_replayer().session_config, SAMPLE_RATE, 5),
         spoken("Yes.", 1)[:SAMPLE_RATE],
     )
     for second in range(5):
-        tape.note(Heard(second * SAMPLE_RATE, 0, SAMPLE_RATE), audio.astype("float32"))
-    finish(tape)
+        writer.record_input(AudioChunk(audio.astype("float32"), second * SAMPLE_RATE, 0))
+    finish(writer)
     assert "reached the limit" in caplog.text
-    assert len(list(RecordingReader(next(tmp_path.iterdir())).entries())) == 2
+    assert (
+        len(list(RecordingReader(next(tmp_path.iterdir())).messages(speaking_replayer().session_config.vocabulary)))
+        == 2
+    )
 
 
 def test_a_folder_that_cannot_be_made_fails_at_the_start(tmp_path):

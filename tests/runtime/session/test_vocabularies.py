@@ -1,11 +1,12 @@
 import gc
 
 from support import commands, recording, sentences
-from talks import of, only, visit
+from talks import of, only, workshop_client
 
+from holovoice.runtime.messages._aim import Aim
 from holovoice.runtime.messages._events import Command, Error, Help, QuestionEnd, Rejected, ReplyStart, VocabularyReady
-from holovoice.runtime.messages._requests import Aim
-from holovoice.runtime.session._vocabularies import MAX_CHARS
+from holovoice.runtime.messages._inputs import Close
+from holovoice.runtime.messages._limits import MAX_VOCABULARY_CHARS
 
 
 def fired(events):
@@ -13,7 +14,7 @@ def fired(events):
 
 
 def test_a_vocabulary_is_added_switched_replaced_and_removed():
-    wearer = visit()
+    wearer = workshop_client()
     steps = (
         (["open menu"], {}, ["menu"]),
         ([], {"enabled": False}, []),
@@ -29,7 +30,7 @@ def test_a_vocabulary_is_added_switched_replaced_and_removed():
 
 
 def test_the_narrower_scope_wins():
-    wearer = visit()
+    wearer = workshop_client()
     wearer.vocabulary("door", "next step", object="d1")
     assert fired(wearer.type("next step")) == ["test"]
     wearer.vocabulary("menu", "next step", scope="menu")
@@ -45,20 +46,20 @@ def test_the_narrower_scope_wins():
 def test_an_utterance_in_progress_is_heard_with_what_is_there_when_it_ends():
     audio = recording(0.3, "Open the toolbox.", 1.2)
     for cut in range(8000, len(audio) - 21_000, 3000):
-        (wearer := visit()).vocabulary("old", "open the toolbox")
+        (wearer := workshop_client()).vocabulary("old", "open the toolbox")
         events = wearer.hear(audio[:cut]) + wearer.vocabulary("old") + wearer.vocabulary("new", "open the toolbox")
         assert fired(events + wearer.hear(audio[cut:])) == ["new"]
 
 
 def test_a_refused_vocabulary_leaves_the_old_one():
-    (wearer := visit()).vocabulary("a", "open menu")
+    (wearer := workshop_client()).vocabulary("a", "open menu")
     refused = (
         ({"document": "intents:\n  X: {dta: []}"}, "a:2: "),
         ({"document": sentences("hallo", rest="language: de")}, "--language de"),
         ({"document": "go", "format": "abnf"}, "one of yaml, srgs"),
         ({"document": "go", "scope": "object"}, "go together"),
         ({"document": "go", "strictness": "utmost"}, "low, medium, high"),
-        ({"document": "g" * (MAX_CHARS + 1)}, "1,000,000 characters"),
+        ({"document": "g" * (MAX_VOCABULARY_CHARS + 1)}, "1,000,000 characters"),
     )
     for fields, cause in refused:
         error = only(Error, wearer.vocabulary("a", **fields))
@@ -68,7 +69,7 @@ def test_a_refused_vocabulary_leaves_the_old_one():
 
 
 def test_what_can_i_say_answers_from_the_active_vocabularies():
-    wearer = visit()
+    wearer = workshop_client()
     wearer.vocabulary("menu", "open menu", scope="menu")
     wearer.vocabulary("off", "launch", enabled=False)
     wearer.vocabulary("door", "unlock", object="d1")
@@ -80,25 +81,23 @@ def test_what_can_i_say_answers_from_the_active_vocabularies():
 
 def test_a_question_goes_with_its_vocabulary():
     document = "intents: {Wipe: {confirm: true, data: [{sentences: [wipe]}]}}"
-    (wearer := visit()).vocabulary("a", document=document)
+    (wearer := workshop_client()).vocabulary("a", document=document)
     wearer.type("wipe")
     assert only(QuestionEnd, wearer.vocabulary("a")).reason == "gone"
     assert commands(wearer.type("yes")) == []
 
 
 def test_the_worker_keeps_nothing_of_a_session_that_has_closed():
-    (wearer := visit()).vocabulary("mine alone", "open menu")
-    shelf = wearer.driver._models._grammar_cache
-    assert "mine alone" in [each.name for each in shelf._vocabularies]
-    wearer.session.close()
-    for order in wearer.session.desk.take_orders()[-1:]:
-        wearer.driver._output(order.job, order.request)
+    (wearer := workshop_client()).vocabulary("mine alone", "open menu")
+    cache = wearer.replay._job_runner._grammar_cache
+    assert "mine alone" in [each.name for each in cache._vocabularies]
+    wearer.driver.run_job(wearer.apply(Close()).jobs[-1].job)
     gc.collect()
-    assert "mine alone" not in [each.name for each in shelf._vocabularies]
+    assert "mine alone" not in [each.name for each in cache._vocabularies]
 
 
 def test_a_scope_with_no_content_removes_nothing():
-    (wearer := visit()).vocabulary("tools", "open menu")
+    (wearer := workshop_client()).vocabulary("tools", "open menu")
     assert "content again" in only(Error, wearer.vocabulary("tools", scope="menu")).message
     assert fired(wearer.type("open menu")) == ["tools"]
 
@@ -107,7 +106,7 @@ def test_srgs_numbers_match_however_whisper_joins_them():
     words = ["one", "two", "three", "four", "five", "six", "seven"]
     items = "".join(f"<item>{word}<tag>out += '{i}'</tag></item>" for i, word in enumerate(words, 1))
     rule = f'<rule id="dial">dial <item repeat="1-"><one-of>{items}</one-of></item></rule>'
-    (wearer := visit()).vocabulary("phone", document=f"<grammar>{rule}</grammar>")
+    (wearer := workshop_client()).vocabulary("phone", document=f"<grammar>{rule}</grammar>")
     assert commands(wearer.hear(recording(0.3, "Dial 4 7 2.", 1.5))) == [("dial", {"value": "472"})]
     assert commands(wearer.type("dial 472")) == [("dial", {"value": "472"})]
     assert commands(wearer.type("dial 479")) == []

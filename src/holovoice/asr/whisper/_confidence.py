@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 
 class ConfidenceFeatures(NamedTuple):
-    """A grammar always finds some match, and a primer may be echoed. So most of this is from without either."""
+    """The inputs of the logistic regression that gives a command's confidence.
+
+    A grammar always finds some match, and a prompt may be echoed, so most are measured without either.
+    """
 
     primed_doubt: float  # nats by which the command falls short of certainty, per root of its words
     primed_surprise: float  # nats by which its worst token trails the likeliest token there
-    doubt: float  # the same two, with no primer
+    doubt: float  # the same two, with no prompt
     surprise: float
     shortfall: float  # the part of the doubt by which it trails Whisper's free guess
     no_speech: float  # Whisper's own probability that nobody spoke

@@ -20,7 +20,8 @@ def contradicts(heard: str, command: str, language: str) -> bool:
 
 def may_be_cut_short(heard: str, command: str, language: str) -> bool:
     """Whisper finishes a word that was only begun: "fif" as "fifteen", where "fifty" was coming."""
-    said, meant = spelling(heard), spelling(command)
+    said = spelling(heard)
+    meant = spelling(command)
     last_word = "".join(re.findall(r"\w+", command)[-1:])
     return (said != meant and meant.startswith(said)) or bool(_numbers(last_word, language))
 

@@ -24,11 +24,15 @@ BUCKETS = (75, 125, 200, 300, 500, 800, FULL_WINDOW)  # the only windows that a 
 
 @dataclass(frozen=True)
 class EncoderOutput:
+    """An utterance as the encoder sees it, with the keys and values for the decoder's cross-attention."""
+
     features: Floats
     decoder_inputs: dict[str, Floats]
 
 
 class WhisperModel:
+    """Whisper's loaded ONNX graphs and token table, with the code that runs its encoder."""
+
     def __init__(
         self, folder: Path, threads: int = 1, encoder: ComputeDevice = ON_CPU, decoder: ComputeDevice = ON_CPU
     ) -> None:

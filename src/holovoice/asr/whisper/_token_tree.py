@@ -9,34 +9,42 @@ import numpy as np
 from holovoice._arrays import Floats
 from holovoice.asr.whisper._model import EncoderOutput, WhisperModel
 
-ROOT, AFTER_PREAMBLE = -1, -2  # the parents of first nodes
+# the parents of first nodes
+ROOT = -1
+AFTER_PREFIX = -2
 SPARE_PLACES = 96
 
 Tokens = tuple[int, ...]
 
 
 class Hypothesis(NamedTuple):
+    """A sequence of tokens that Whisper might write, with its score."""
+
     tokens: Tokens = ()
     score: float = 0.0  # log-probability, summed over the spellings that were merged into this one
     surprise: float = 0.0  # the furthest that one of its tokens fell behind the likeliest there
 
 
 class PromptPrefix(NamedTuple):
-    """Text that comes before the prompt: a part that is already decoded, and a part that is not."""
+    """Text that Whisper takes for earlier speech: the keys and values of a decoded part, and the remaining tokens."""
 
     keys_and_values: Floats
     tokens: Tokens = ()
 
 
 class TreeLeaf(NamedTuple):
+    """A node of the token tree that can be extended, with the scores of the next token."""
+
     node: int
     row: Floats  # the log-probabilities of what may follow it
 
 
 class TreeStart(NamedTuple):
+    """The first two leaves of a token tree, without and with the vocabulary prompt."""
+
     no_speech: float
     plain: TreeLeaf
-    primed: TreeLeaf  # after the preamble, if there is one
+    primed: TreeLeaf  # after the prefix, if there is one
 
 
 def chain(tokens: Sequence[int], parent: int = ROOT, first: int = 0) -> list[tuple[int, int]]:
@@ -45,15 +53,20 @@ def chain(tokens: Sequence[int], parent: int = ROOT, first: int = 0) -> list[tup
 
 
 class TokenTree:
-    def __init__(self, whisper: WhisperModel, encoding: EncoderOutput, preamble: PromptPrefix | None = None) -> None:
-        self._whisper, self._inputs, self._preamble = whisper, dict(encoding.decoder_inputs), preamble
-        spec, self._positions = whisper.spec, len(encoding.features)
+    """The decoder's key-value cache for hypotheses that share prefixes, under a tree-shaped attention mask."""
+
+    def __init__(self, whisper: WhisperModel, encoding: EncoderOutput, prefix: PromptPrefix | None = None) -> None:
+        self._whisper = whisper
+        self._inputs = dict(encoding.decoder_inputs)
+        self._prefix = prefix
+        spec = whisper.spec
+        self._positions = len(encoding.features)
         self._names = [f"{kind}{i}" for i in range(spec.decoder_layers) for kind in ("keys", "values")]
         empty = np.empty((len(self._names), 0, spec.heads, spec.head_width), np.float32)
-        self._cache = preamble.keys_and_values if preamble else empty
+        self._cache = prefix.keys_and_values if prefix else empty
         self._settled = self._cache.shape[1]
         # The places in the cache that each node attends to.
-        self._lineages = {ROOT: np.arange(0), AFTER_PREAMBLE: np.arange(self._settled)}
+        self._lineages = {ROOT: np.arange(0), AFTER_PREFIX: np.arange(self._settled)}
 
     def __len__(self) -> int:
         return len(self._lineages) - 2
@@ -63,10 +76,10 @@ class TokenTree:
         return self._cache[:, : self._settled + len(self)]
 
     def start(self, language: str) -> TreeStart:
-        """Feed the prompt, both alone and after the preamble."""
+        """Feed the prompt, both alone and after the prefix."""
         branches = chain(prompt := self._whisper.spec.prompts[language])
-        if self._preamble:
-            branches += chain([*self._preamble.tokens, *prompt], AFTER_PREAMBLE, len(prompt))
+        if self._prefix:
+            branches += chain([*self._prefix.tokens, *prompt], AFTER_PREFIX, len(prompt))
         ends = len(prompt) - 1, len(branches) - 1
         first, *rows = self.grow(branches, wanted=[0, *ends])
         return TreeStart(math.exp(first[self._whisper.spec.no_speech_token]), *map(TreeLeaf, ends, rows))
@@ -78,8 +91,8 @@ class TokenTree:
         return self._attention[:, :, -self._positions :]
 
     def score(self, texts: Sequence[Tokens], language: str, uncounted: Container[int] = ()) -> list[Hypothesis]:
-        """Each text but for its uncounted places, after the decoded part of any preamble. The tree must be new."""
-        branches = chain(self._whisper.spec.prompts[language], AFTER_PREAMBLE)
+        """Each text but for its uncounted places, after the decoded part of any prefix. The tree must be new."""
+        branches = chain(self._whisper.spec.prompts[language], AFTER_PREFIX)
         nodes: dict[Tokens, int] = {(): len(branches) - 1}
         for tokens in texts:
             for length in range(1, len(tokens) + 1):
@@ -87,7 +100,8 @@ class TokenTree:
                     nodes[tokens[:length]] = len(branches)
                     branches.append((nodes[tokens[: length - 1]], tokens[length - 1]))
         end = self._whisper.spec.end_token
-        rows, paths = dict(zip(nodes, self.grow(branches, list(nodes.values()))[:, : end + 1], strict=True)), []
+        rows = dict(zip(nodes, self.grow(branches, list(nodes.values()))[:, : end + 1], strict=True))
+        paths = []
         for text in texts:
             steps = np.array([(rows[text[:i]][token], rows[text[:i]].max()) for i, token in enumerate((*text, end))])
             steps[[i in uncounted for i in range(len(steps))]] = 0
@@ -96,7 +110,8 @@ class TokenTree:
 
     def grow(self, branches: Sequence[tuple[int, int]], wanted: Sequence[int] | None = None) -> Floats:
         """Add a node for each (parent node, token), numbered on from `len(self)`. Return what may follow each."""
-        old, places = self._settled + len(self), []
+        old = self._settled + len(self)
+        places = []
         new = old + len(branches)
         mask = np.full((len(branches), new), -np.inf, np.float32)
         for row, (parent, _) in enumerate(branches):
@@ -109,7 +124,7 @@ class TokenTree:
         *keys_and_values, self._attention, log_probabilities = self._whisper.decoder.run(
             {**self._inputs, "wanted": rows}
         )
-        if new > self._cache.shape[1]:  # always so at first, which leaves the preamble's own array unwritten
+        if new > self._cache.shape[1]:  # always so at first, which leaves the prefix's own array unwritten
             grown = np.empty((len(self._names), new + SPARE_PLACES, *self._cache.shape[2:]), np.float32)
             grown[:, :old] = self._cache[:, :old]
             self._cache = grown

@@ -12,7 +12,7 @@ from holovoice.sync.scheduler._job import SlicedJob
 MAX_TOKENS = 192  # of the decoder's 448 places, half of which are kept for what is said
 LIVE_TOKENS = 32
 SLICE_TOKENS = 48
-REMEMBERED = 1024
+MAX_CACHED_PRIORS = 1024
 
 _PIECES = re.compile(r"'\w+| ?[^\W\d]+| ?\d+| ?[^\w\s]+")  # no token spans two of these
 
@@ -20,34 +20,37 @@ _PIECES = re.compile(r"'\w+| ?[^\W\d]+| ?\d+| ?[^\w\s]+")  # no token spans two 
 class VocabularyPrompt:
     """A vocabulary's sentences, given to Whisper as if they had just been said.
 
-    Their keys and values are computed once, against meaningless sound. The last few are computed again against
+    Their keys and values are computed once, against synthetic babble. The last few are computed again against
     each utterance, which short commands gain most from, so those come last.
     """
 
-    def __init__(self, whisper: WhisperModel, meaningless: EncoderOutput, language: str, whole: PromptPrefix) -> None:
-        self._whisper, self._meaningless, self._language = whisper, meaningless, language
-        self._whole, self._priors = PromptPrefix(whole.keys_and_values), dict[tuple[Tokens, ...], list[float]]()
-        self.preamble = PromptPrefix(whole.keys_and_values[:, :-LIVE_TOKENS], whole.tokens[-LIVE_TOKENS:])
+    def __init__(self, whisper: WhisperModel, babble: EncoderOutput, language: str, whole: PromptPrefix) -> None:
+        self._whisper = whisper
+        self._babble = babble
+        self._language = language
+        self._whole = PromptPrefix(whole.keys_and_values)
+        self._priors = dict[tuple[Tokens, ...], list[float]]()
+        self.prefix = PromptPrefix(whole.keys_and_values[:, :-LIVE_TOKENS], whole.tokens[-LIVE_TOKENS:])
 
     @classmethod
     def decode(
-        cls, whisper: WhisperModel, meaningless: EncoderOutput, sentences: Sequence[str], language: str
+        cls, whisper: WhisperModel, babble: EncoderOutput, sentences: Sequence[str], language: str
     ) -> SlicedJob[Self]:
         ordered = sorted(sentences, key=lambda each: -len(each.split()))
         text = "".join(f" {each[:1].upper()}{each[1:].rstrip('.')}." for each in ordered)
         tokens = (whisper.spec.previous_token, *_tokenize(text, whisper.token_numbers)[-MAX_TOKENS:])
-        tree = TokenTree(whisper, meaningless)
+        tree = TokenTree(whisper, babble)
         for first in range(0, len(tokens), SLICE_TOKENS):
             yield None
             tree.grow(chain(tokens)[first : first + SLICE_TOKENS], wanted=[0])
-        return cls(whisper, meaningless, language, PromptPrefix(tree.keys_and_values.copy(), tokens))
+        return cls(whisper, babble, language, PromptPrefix(tree.keys_and_values.copy(), tokens))
 
     def priors(self, texts: tuple[Tokens, ...]) -> list[float]:
         """Each text's log-probability when nothing was said: how far Whisper leans to "yes" for any unclear word."""
         if texts not in self._priors:
-            if len(self._priors) >= REMEMBERED:
+            if len(self._priors) >= MAX_CACHED_PRIORS:
                 self._priors.clear()
-            paths = TokenTree(self._whisper, self._meaningless, self._whole).score(texts, self._language)
+            paths = TokenTree(self._whisper, self._babble, self._whole).score(texts, self._language)
             self._priors[texts] = [path.score for path in paths]
         return self._priors[texts]
 

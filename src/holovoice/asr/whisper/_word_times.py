@@ -9,7 +9,7 @@ from holovoice.models.whisper._mel import SAMPLES_PER_POSITION
 
 ALIGNING_HEADS = 6
 LONGEST_WORD = samples_in(500)  # of those that point
-FAINT = 10 ** (-30 / 10)
+FAINT_POWER = 10 ** (-30 / 10)
 
 
 def token_starts(attention: Floats) -> list[int]:
@@ -32,14 +32,16 @@ def voiced_part(audio: Floats, start: int, stop: int) -> range:
     if not (count := len(audio[start : min(stop, start + LONGEST_WORD)]) // SAMPLES_PER_POSITION):
         return range(start, start + 1)
     powers = audio[start:][: count * SAMPLES_PER_POSITION].reshape(count, -1).var(axis=1)
-    first, last = np.flatnonzero(powers >= powers.max() * FAINT)[[0, -1]].tolist()
+    first, last = np.flatnonzero(powers >= powers.max() * FAINT_POWER)[[0, -1]].tolist()
     return range(start + first * SAMPLES_PER_POSITION, start + (last + 1) * SAMPLES_PER_POSITION)
 
 
 def _best_path(shares: Floats) -> list[int]:
     """Give every position to a token, in order, for the greatest sum. A token may get none."""
     sums = np.pad(shares.cumsum(axis=1), ((0, 0), (1, 0)))
-    best, gains = sums[0], []  # for each position: the most that the tokens so far can make of those before it
+    # for each position: the most that the tokens so far can make of those before it
+    best = sums[0]
+    gains = []
     for row in sums[1:]:
         gains.append(best - row)
         best = np.maximum.accumulate(gains[-1]) + row

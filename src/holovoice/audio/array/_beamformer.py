@@ -124,7 +124,8 @@ def _gev_weights(voice: Spectra, noise: Spectra, guess: Spectra, reference: int)
         weights = ratio @ weights
         weights /= np.linalg.norm(weights, axis=1, keepdims=True) + EPSILON
     transfer = noise @ weights  # the voice's transfer function, up to a scale
-    return weights * (transfer[:, reference, None] / (_adjoint(weights) @ transfer + EPSILON)).conj()
+    scaled: Spectra = weights * (transfer[:, reference, None] / (_adjoint(weights) @ transfer + EPSILON)).conj()
+    return scaled
 
 
 def _loaded(noise: Spectra, share: float, voice: Spectra) -> Spectra:

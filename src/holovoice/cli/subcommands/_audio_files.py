@@ -13,9 +13,7 @@ from pathlib import Path
 import msgspec
 
 from holovoice._errors import HoloVoiceError
-from holovoice.asr.whisper._engine import prepare_whisper
-from holovoice.asr.whisper._model import WhisperModel
-from holovoice.asr.whisper._recognizer import WhisperRecognizer
+from holovoice.asr._engines import prepare_recognizer
 from holovoice.audio.array._geometry import read_mics
 from holovoice.audio.io._files import write_wav
 from holovoice.cli.subcommands._common import format_event, make_folder, settings_from_arguments
@@ -24,8 +22,8 @@ from holovoice.runtime._settings import Settings
 from holovoice.runtime.drivers import _transcribe
 from holovoice.runtime.drivers._replay import Replay
 from holovoice.runtime.engine._handlers import HandlerRunner
-from holovoice.runtime.inference._placement import check_provider, place
-from holovoice.runtime.inference._setup import load_vocabulary, prepare_inference
+from holovoice.runtime.inference._placement import check_provider
+from holovoice.runtime.inference._setup import load_vocabulary, place_models, prepare_inference
 from holovoice.runtime.messages._events import Event, ReplyAudio, ReplyEnd
 from holovoice.runtime.recording._reader import RecordingReader, find_recordings
 
@@ -81,9 +79,9 @@ def transcribe(args: argparse.Namespace) -> int:
     language = settings.language or "en"
     check_provider(settings.provider)
     mics = read_mics(Path(settings.mics).expanduser()) if settings.mics else ()
-    model = prepare_whisper(settings.model, language)
-    placement = place(settings.provider, model, None, settings.threads)
-    recognizer = WhisperRecognizer(WhisperModel(model.folder, settings.threads, placement.encoder, placement.decoder))
+    prepared = prepare_recognizer(settings.model, language)
+    placement = place_models(settings, prepared, None)
+    recognizer = prepared.open(settings.threads, placement.encoder, placement.decoder)
 
     def process(file: str) -> None:
         segments: list[_transcribe.TranscribedSegment] = []

@@ -15,7 +15,7 @@ from holovoice.audio.io._files import AudioFile
 from holovoice.cli.subcommands._common import settings_from_arguments
 from holovoice.runtime._settings import Settings
 from holovoice.runtime.drivers._listen import check_source, open_source
-from holovoice.runtime.recording._format import MICROPHONE
+from holovoice.runtime.recording._format import MICROPHONE_FILE
 from holovoice.runtime.recording._reader import find_recordings
 
 PHRASES_TO_READ = (
@@ -54,7 +54,7 @@ def calibrate(args: argparse.Namespace) -> None:
 
 def _calibrate_from_path(path: str, calibrator: Calibrator) -> None:
     """The path is an audio file, or a folder from --record."""
-    files = [str(folder / MICROPHONE) for folder in find_recordings(path)] if Path(path).is_dir() else [path]
+    files = [str(folder / MICROPHONE_FILE) for folder in find_recordings(path)] if Path(path).is_dir() else [path]
     for file in files:
         with AudioFile(file) as audio:
             calibrator.begin(file, audio.rate, audio.channels)

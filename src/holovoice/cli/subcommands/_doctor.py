@@ -12,25 +12,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from holovoice._errors import HoloVoiceError
-from holovoice.asr.whisper._model import WhisperModel
-from holovoice.asr.whisper._recognizer import WhisperRecognizer, check_language
+from holovoice.asr.whisper._engine import PreparedWhisper
+from holovoice.asr.whisper._recognizer import check_language
 from holovoice.audio.io._devices import DeviceKind, find_device
 from holovoice.cli.subcommands._common import settings_from_arguments
 from holovoice.cli.subcommands._exit_status import FAILED
 from holovoice.models._cache import cache_root, is_intact
-from holovoice.models._files import ModelFiles, system_voice_name
+from holovoice.models._files import ModelFiles
 from holovoice.models._onnx_runtime import describe_runtime
 from holovoice.models._synthetic_vowels import synthetic_vowels
 from holovoice.models.piper._catalog import DEFAULT_VOICE, piper_files
-from holovoice.models.whisper._catalog import whisper_files
 from holovoice.runtime._settings import Settings
+from holovoice.runtime.inference._model_files import cached_files_of
 from holovoice.runtime.inference._placement import DevicePlacement, remembered
 from holovoice.runtime.inference._setup import load_vocabulary
 from holovoice.sync.scheduler._job import iter_parts, run_job
+from holovoice.tts._engines import DEFAULT_VOICE_ENGINE, prepare_voice, split_voice_name
 from holovoice.tts._phonemes import phonemes
 from holovoice.tts._piper import PiperVoice
-from holovoice.tts._synthesis import Voice, speak_clause
-from holovoice.tts._system import SystemVoice
+from holovoice.tts._speak import speak_clause
+from holovoice.tts._voice import Voice
 
 
 class _NotReadyError(HoloVoiceError):
@@ -62,9 +63,10 @@ def doctor(args: argparse.Namespace) -> int:
 
 
 def _checks(settings: Settings) -> list[_Check]:
-    system_voice = system_voice_name(settings.voice)
-    uses_system_voice = system_voice is not None
-    piper_voice = None if uses_system_voice else settings.voice
+    engine, name = split_voice_name(settings.voice or "")
+    piper_voice = name if engine == DEFAULT_VOICE_ENGINE else ""
+    # Where Piper is chosen, the system's voice is its stand-in.
+    other_engine, other_voice = ("system", "system") if engine == DEFAULT_VOICE_ENGINE else (engine, settings.voice)
     return [
         _Check("machine", _describe_machine),
         _Check("inference", _check_onnx_runtime),
@@ -74,7 +76,11 @@ def _checks(settings: Settings) -> list[_Check]:
         _Check("recognition", lambda: _check_recognition(settings)),
         _Check("second model", lambda: _check_second_opinion(settings.second_opinion)),
         _Check("Piper voice", lambda: _check_piper_voice(piper_voice or DEFAULT_VOICE), is_required=bool(piper_voice)),
-        _Check("system voice", lambda: _check_voice(SystemVoice(system_voice or "")), is_required=uses_system_voice),
+        _Check(
+            f"{other_engine} voice",
+            lambda: _check_voice(prepare_voice(other_voice, "en").open()),
+            is_required=engine == other_engine,
+        ),
         _Check("microphone", lambda: _check_audio_device(settings.device, "input"), is_required=False),
         _Check("speakers", lambda: _check_audio_device(settings.output_device, "output"), is_required=False),
     ]
@@ -113,18 +119,18 @@ def _model_name(settings: Settings) -> str:
 
 def _saved_placement(settings: Settings) -> DevicePlacement | None:
     """The placement that a run saved with the Piper voice, or else without one: the system's may have stood in."""
+    if not (model := cached_files_of(_model_name(settings))):
+        return DevicePlacement()
     voices: list[Path | None] = [None]
     with suppress(HoloVoiceError):  # the voice has a check of its own
         voices.insert(0, piper_files(settings.voice or DEFAULT_VOICE).folder)
-    found = (
-        remembered(settings.provider, whisper_files(_model_name(settings)), voice, settings.threads) for voice in voices
-    )
+    found = (remembered(settings.provider, model, voice, settings.threads) for voice in voices)
     return next(filter(None, found), None)
 
 
 def _check_second_opinion(name: str | None) -> str:
-    if name:
-        _require_built(whisper_files(name), name)
+    if name and (model := cached_files_of(name)):
+        _require_built(model, name)
     return name or "none; see --second-opinion"
 
 
@@ -136,10 +142,12 @@ def _check_placement(settings: Settings) -> str:
 
 def _check_recognition(settings: Settings) -> str:
     name = _model_name(settings)
-    model = whisper_files(name)
+    model = cached_files_of(name)
+    if not model:
+        return f"{name} is not checked, since it is no Whisper model"
     _require_built(model, name)
     placement = _saved_placement(settings) or DevicePlacement()
-    recognizer = WhisperRecognizer(WhisperModel(model.folder, settings.threads, placement.encoder, placement.decoder))
+    recognizer = PreparedWhisper(model).open(settings.threads, placement.encoder, placement.decoder)
     check_language(recognizer.whisper.spec, load_vocabulary(settings).language)
     began = time.perf_counter()
     run_job(recognizer.whisper.encode(synthetic_vowels()))

@@ -4,10 +4,10 @@ import argparse
 
 from holovoice.cli.subcommands._common import settings_from_arguments
 from holovoice.models._cache import cache_root
-from holovoice.models._files import cached_models, system_voice_name
+from holovoice.models._files import cached_models
 from holovoice.models.piper._catalog import DEFAULT_VOICE
 from holovoice.models.whisper._catalog import ENGLISH_WHISPER, MULTILINGUAL_WHISPER, WHISPER_NAMES
-from holovoice.runtime.inference._model_files import any_model, remove_model
+from holovoice.runtime.inference._model_files import cached_files_of, remove_model
 from holovoice.runtime.inference._setup import load_vocabulary
 
 _DEFAULT_NOTES = {
@@ -35,8 +35,8 @@ def prepare(args: argparse.Namespace) -> None:
     model = settings.model_for(load_vocabulary(settings).language)
     in_use = [name for name in (model, settings.second_opinion, settings.voice or DEFAULT_VOICE) if name]
     for name in args.names or in_use:
-        if system_voice_name(name) is None:
-            print(f"{name} is ready in {any_model(name).prepare()}")
+        if files := cached_files_of(name):
+            print(f"{name} is ready in {files.prepare()}")
 
 
 def remove(args: argparse.Namespace) -> None:

@@ -10,7 +10,8 @@ from holovoice.audio.io._files import write_wav
 from holovoice.cli.subcommands._common import settings_from_arguments
 from holovoice.sync.scheduler._job import iter_parts
 from holovoice.tts._clauses import clauses
-from holovoice.tts._synthesis import prepare_voice, speak_clause
+from holovoice.tts._engines import prepare_voice
+from holovoice.tts._speak import speak_clause
 
 
 def say(args: argparse.Namespace) -> None:

@@ -1,4 +1,7 @@
-"""Split from another module."""
+"""The error for a mistake in a vocabulary."""
+
+import difflib
+from collections.abc import Iterator
 
 
 class VocabularyError(Exception):
@@ -7,3 +10,8 @@ class VocabularyError(Exception):
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(cause)
         self.line = line
+
+
+def suggest(name: str, known: Iterator[str] | tuple[str, ...]) -> str:
+    close = difflib.get_close_matches(name, list(known), 1)
+    return f"; did you mean {close[0]!r}?" if close else ""

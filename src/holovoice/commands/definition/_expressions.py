@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from hassil.expression import Expression
 
-from holovoice.commands.grammar._network import Effect
+from holovoice.commands.definition._effects import Effect
 
 
 @dataclass
 class Repeat(Expression):
+    """A part of a sentence that is said between `least` and `most` times."""
+
     item: Expression
     least: int
     most: int | None
@@ -16,11 +18,11 @@ class Repeat(Expression):
 
 @dataclass
 class Mark(Expression):
-    """Reads nothing, and leaves an effect in the sentence's reading."""
+    """A point in a sentence that reads no words, and leaves an effect, such as an SRGS tag, in its parse."""
 
     effect: Effect
 
 
 @dataclass
 class Garbage(Expression):
-    """Any words, or none. They are dropped."""
+    """A part of a sentence that takes any words, or none, and drops them: SRGS's GARBAGE rule."""

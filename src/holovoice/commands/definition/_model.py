@@ -16,23 +16,29 @@ CONFIDENCE_LEVELS = {**dict(reversed(STRICTNESS_LEVELS.items())), "rejected": 0.
 
 @dataclass(frozen=True)
 class Template:
+    """One parsed sentence template, such as "turn [the] {part}", with its line in the file."""
+
     expression: Expression
     line: int
 
 
 @dataclass(frozen=True, eq=False)
 class ValueList:
+    """A slot type whose values are listed, or are the names of objects in the scene."""
+
     values: tuple[tuple[Template, Any], ...]  # what is said, and what the slot gets
     scene: str | None = None  # it also takes the names of objects of this kind, or with "", of any
 
 
 @dataclass(frozen=True)
 class FreeText:
-    pass
+    """A slot type that takes any words: hassil's wildcard."""
 
 
 @dataclass(frozen=True)
 class NumberRange:
+    """A slot type that takes a number from a range."""
+
     values: range
     tenths: tuple[int, ...] = ()
     multiplier: float = 1
@@ -40,10 +46,13 @@ class NumberRange:
 
 
 Values = ValueList | NumberRange | FreeText
+Slots = dict[str, list[Values]]  # the lists that can fill each slot
 
 
 @dataclass(frozen=True, eq=False)
 class TemplateScope:
+    """The expansion rules and lists that a template can refer to, by name."""
+
     rules: Mapping[str, Template]
     lists: Mapping[str, Values]
 
@@ -55,7 +64,7 @@ class TemplateScope:
 
 @dataclass(frozen=True)
 class CommandAction:
-    """What follows from a sentence."""
+    """What an intent does when one of its sentences is said: its reply, its questions and its urgency."""
 
     intent: str
     _: KW_ONLY
@@ -90,6 +99,8 @@ class SentenceBlock(CommandAction):
 
 @dataclass(frozen=True)
 class VocabularyDefinition:
+    """A vocabulary as it was read from its file: its sentences and options, not yet compiled."""
+
     language: str  # empty where the file gives none
     blocks: tuple[SentenceBlock, ...]
     skip_words: tuple[str, ...] = ()

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice, product
 from typing import Any
 
-from holovoice.commands.definition._model import NumberRange, SentenceBlock, ValueList, Values
-from holovoice.commands.grammar._compiler import Slots
+from holovoice.commands.definition._model import NumberRange, SentenceBlock, Slots, ValueList, Values
 
 _PLACEHOLDER = re.compile(r"\{\{\s*slots\.([\w-]+)\s*\}\}")
 

@@ -1,4 +1,4 @@
-"""Split from another module."""
+"""The name of something in the scene, which a list can take as a value."""
 
 from typing import NamedTuple
 

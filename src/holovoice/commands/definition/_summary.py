@@ -39,7 +39,8 @@ def merged(summaries: Sequence[Sequence[str]]) -> tuple[str, ...]:
     room = MAX_SUMMARY_CHARS
     for text in (each for turn in zip_longest(*summaries) for each in turn):
         if text and text not in sentences and len(text) <= room:
-            sentences[text], room = None, room - len(text)
+            sentences[text] = None
+            room = room - len(text)
     return tuple(sentences)
 
 

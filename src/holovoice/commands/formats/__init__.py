@@ -1,1 +1,4 @@
-"""The `formats` package."""
+"""Readers for the vocabulary file formats. Each gives a `VocabularyDefinition`.
+
+Start with `_reader.py`, which tells the format. `_hassil.py` reads the main one, Home Assistant's YAML.
+"""

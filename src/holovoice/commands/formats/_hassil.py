@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from holovoice._position import Position, as_position
-from holovoice.commands.definition._errors import VocabularyError
+from holovoice.commands.definition._errors import VocabularyError, suggest
 from holovoice.commands.definition._model import (
     STRICTNESS_LEVELS,
     FreeText,
@@ -19,12 +19,12 @@ from holovoice.commands.definition._model import (
     parse_strictness,
 )
 from holovoice.commands.formats._template import parse_template, plain_template
-from holovoice.commands.formats._yaml import Value, suggest
+from holovoice.commands.formats._yaml import YamlValue
 from holovoice.commands.language._number_words import MAX_NUMBER
 from holovoice.sync.scheduler._slicing import may_pause
 
-_Fields = dict[str, Value]
-_NOTHING = Value("", 1)
+_Fields = dict[str, YamlValue]
+_NOTHING = YamlValue("", 1)
 _SCOPE_KEYS = ("lists", "expansion_rules")
 _TOP_KEYS = ("language", "intents", "responses", "skip_words", "spoken_forms", "strictness", "settings")
 _INTENT_KEYS = ("data", "strictness", "urgent", "reply_position", "confirm", "ask", "dictation")
@@ -35,7 +35,7 @@ _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False, "": False}
 _FRACTIONS = {"halves": (5,), "tenths": tuple(range(1, 10))}
 
 
-def read_sentences(root: Value) -> VocabularyDefinition:
+def read_sentences(root: YamlValue) -> VocabularyDefinition:
     top = root.mapping("a vocabulary", _TOP_KEYS + _SCOPE_KEYS)
     intents = top.get("intents", _NOTHING).mapping("'intents'")
     if not intents:
@@ -58,7 +58,7 @@ def read_sentences(root: Value) -> VocabularyDefinition:
             raise VocabularyError(intent.line, f"intent {name!r} needs 'data', a list of blocks that hold 'sentences'")
         own_replies = replies.get(name, _NOTHING).mapping(f"the responses of {name!r}, such as 'default: ...',")
         own = (_block(name, block, scope, own_replies, _strictness(fields, strictness)) for block in data)
-        blocks += [replace(block, line=intent.line, **_manner(fields)) for block in own]
+        blocks += [replace(block, line=intent.line, **_intent_options(fields)) for block in own]
     spoken = top.get("spoken_forms", _NOTHING).mapping("'spoken_forms'")
     return VocabularyDefinition(
         language=language_code(top["language"].text("'language'"), top["language"].line) if "language" in top else "",
@@ -68,7 +68,7 @@ def read_sentences(root: Value) -> VocabularyDefinition:
     )
 
 
-def _texts(value: Value, what: str) -> tuple[str, ...]:
+def _texts(value: YamlValue, what: str) -> tuple[str, ...]:
     return tuple(item.text(what) for item in value.items(what))
 
 
@@ -77,7 +77,7 @@ def _strictness(fields: _Fields, inherited: float) -> float:
     return parse_strictness(value.text("'strictness'"), value.line) if value else inherited
 
 
-def _manner(fields: _Fields) -> dict[str, Any]:
+def _intent_options(fields: _Fields) -> dict[str, Any]:
     """What holds for every block of an intent."""
     confirm = fields.get("confirm", _NOTHING).text("'confirm'")
     asks = fields.get("ask", _NOTHING).mapping("'ask', with a question for each slot,")
@@ -106,7 +106,7 @@ def _position(fields: _Fields) -> Position | None:
         raise VocabularyError(fields["reply_position"].line, f"'reply_position': {error}") from None
 
 
-def _block(intent: str, block: Value, scope: TemplateScope, replies: _Fields, strictness: float) -> SentenceBlock:
+def _block(intent: str, block: YamlValue, scope: TemplateScope, replies: _Fields, strictness: float) -> SentenceBlock:
     fields = block.mapping(f"a block of {intent!r}", _BLOCK_KEYS + _SCOPE_KEYS + _UNSUPPORTED_BLOCK_KEYS)
     for key in _UNSUPPORTED_BLOCK_KEYS:
         if key in fields:
@@ -144,7 +144,7 @@ def _scope(fields: _Fields, outer: TemplateScope) -> TemplateScope:
     return TemplateScope(ChainMap(own_rules, dict(outer.rules)), ChainMap(own_lists, dict(outer.lists)))
 
 
-def _list(name: str, value: Value) -> Values:
+def _list(name: str, value: YamlValue) -> Values:
     fields = value.mapping(f"list {name!r}, with 'values' or 'range',", ("values", "range", "wildcard", "scene"))
     if "range" in fields and "values" in fields:
         raise VocabularyError(value.line, f"list {name!r} has both 'values' and 'range'")
@@ -171,7 +171,7 @@ def _list(name: str, value: Value) -> Values:
     return ValueList(tuple(values), scene)
 
 
-def _range(value: Value) -> NumberRange:
+def _range(value: YamlValue) -> NumberRange:
     fields = value.mapping("'range'", _RANGE_KEYS)
     if "from" not in fields or "to" not in fields:
         raise VocabularyError(value.line, "'range' needs 'from' and 'to'")
@@ -188,7 +188,7 @@ def _range(value: Value) -> NumberRange:
     )
 
 
-def _whole(value: Value, key: str) -> int:
+def _whole(value: YamlValue, key: str) -> int:
     number = value.number(repr(key))
     if number != int(number) or abs(number) > MAX_NUMBER:
         raise VocabularyError(value.line, f"{key!r} must be a whole number of at most nine digits")

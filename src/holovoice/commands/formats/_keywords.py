@@ -11,18 +11,18 @@ from holovoice.commands.definition._model import (
     VocabularyDefinition,
 )
 from holovoice.commands.formats._template import plain_template
-from holovoice.commands.formats._yaml import Value, parse_yaml
+from holovoice.commands.formats._yaml import YamlValue, parse_yaml
 from holovoice.sync.scheduler._slicing import may_pause
 
-_NOTHING = Value("", 1)
+_NOTHING = YamlValue("", 1)
 
 
 def read_lines(text: str) -> VocabularyDefinition:
     lines = enumerate(text.split("\n"), 1)
-    return _keywords(Value(line.strip(), number) for number, line in lines if not line.lstrip().startswith("#"))
+    return _keywords(YamlValue(line.strip(), number) for number, line in lines if not line.lstrip().startswith("#"))
 
 
-def read_list(root: Value) -> VocabularyDefinition:
+def read_list(root: YamlValue) -> VocabularyDefinition:
     return _keywords(root.items("a list of keywords"))
 
 
@@ -33,7 +33,7 @@ def read_speech_profile(text: str) -> VocabularyDefinition:
         raise VocabularyError(
             behaviour.line, "this Unity asset has no 'speechCommands', so it is no MRTK2 speech profile"
         )
-    level = fields.get("recognitionConfidenceLevel", Value("1", 1))
+    level = fields.get("recognitionConfidenceLevel", YamlValue("1", 1))
     if level.content not in ("0", "1", "2", "3"):
         raise VocabularyError(
             level.line, "'recognitionConfidenceLevel' must be 0 (High), 1 (Medium), 2 (Low) or 3 (Rejected)"
@@ -43,8 +43,9 @@ def read_speech_profile(text: str) -> VocabularyDefinition:
     return _keywords((each.get("keyword", _NOTHING) for each in commands), strictness)
 
 
-def _keywords(values: Iterable[Value], strictness: float = STRICTNESS_LEVELS["medium"]) -> VocabularyDefinition:
-    blocks, scope = dict[str, SentenceBlock](), TemplateScope({}, {})
+def _keywords(values: Iterable[YamlValue], strictness: float = STRICTNESS_LEVELS["medium"]) -> VocabularyDefinition:
+    blocks = dict[str, SentenceBlock]()
+    scope = TemplateScope({}, {})
     for value in values:
         may_pause()
         if (phrase := value.text("a keyword")).strip() and phrase not in blocks:

@@ -4,7 +4,7 @@ import re
 
 from hassil.expression import Alternative, Expression, RuleReference, Sequence, TextChunk
 
-from holovoice.commands.definition._errors import VocabularyError
+from holovoice.commands.definition._errors import VocabularyError, suggest
 from holovoice.commands.definition._expressions import Garbage, Mark, Repeat
 from holovoice.commands.definition._model import (
     SentenceBlock,
@@ -15,8 +15,7 @@ from holovoice.commands.definition._model import (
 )
 from holovoice.commands.formats._srgs_tags import literal, parse_tag
 from holovoice.commands.formats._template import plain_template
-from holovoice.commands.formats._xml import Element, parse_xml
-from holovoice.commands.formats._yaml import suggest
+from holovoice.commands.formats._xml import XmlElement, parse_xml
 from holovoice.commands.language._symbols import spelling
 
 MAX_REPEAT = 100
@@ -30,7 +29,7 @@ def read_srgs(text: str) -> VocabularyDefinition:
         raise VocabularyError(grammar.line, f"an SRGS file holds a <grammar>, not a <{grammar.name}>")
     if grammar.attributes.get("mode", "voice") != "voice":
         raise VocabularyError(grammar.line, f"the mode {grammar.attributes['mode']!r} is not supported")
-    reader = _Reader(has_literal_tags=grammar.attributes.get("tag-format", "").endswith("literals"))
+    reader = _SrgsReader(has_literal_tags=grammar.attributes.get("tag-format", "").endswith("literals"))
     rules: dict[str, Template] = {}
     for element in _elements(grammar):
         if element.name == "rule":
@@ -57,9 +56,11 @@ def read_srgs(text: str) -> VocabularyDefinition:
     )
 
 
-def _dangling(root: str, rules: dict[str, Template], references: dict[str, list[Element]]) -> list[tuple[int, str]]:
+def _dangling(root: str, rules: dict[str, Template], references: dict[str, list[XmlElement]]) -> list[tuple[int, str]]:
     """They are mistakes only where a sentence can lead."""
-    reached, todo, notes = {root}, [root], []
+    reached = {root}
+    todo = [root]
+    notes = []
     while todo:
         names = {each.attributes["uri"][1:] for each in references.get(todo.pop(), ())} - reached
         reached |= names
@@ -73,19 +74,22 @@ def _dangling(root: str, rules: dict[str, Template], references: dict[str, list[
     return notes
 
 
-def _elements(parent: Element) -> list[Element]:
+def _elements(parent: XmlElement) -> list[XmlElement]:
     if parent.text.strip():
         raise VocabularyError(parent.line, f"<{parent.name}> holds the loose text {parent.text.strip()[:40]!r}")
-    return [each for each in parent.children if isinstance(each, Element) and each.name not in _COMMENTS]
+    return [each for each in parent.children if isinstance(each, XmlElement) and each.name not in _COMMENTS]
 
 
-class _Reader:
+class _SrgsReader:
+    """Turns the rules of an SRGS grammar into sentence templates."""
+
     def __init__(self, *, has_literal_tags: bool) -> None:
-        self._has_literal_tags, self._rule = has_literal_tags, ""
-        self.references: dict[str, list[Element]] = {}  # by the rule that holds them
+        self._has_literal_tags = has_literal_tags
+        self._rule = ""
+        self.references: dict[str, list[XmlElement]] = {}  # by the rule that holds them
         self.notes: list[tuple[int, str]] = []
 
-    def sequence(self, parent: Element) -> Expression:
+    def sequence(self, parent: XmlElement) -> Expression:
         if parent.name == "rule":
             self._rule = parent.attributes["id"]
         items: list[Expression] = []
@@ -95,20 +99,20 @@ class _Reader:
                 parts = _words(child if isinstance(child, str) else child.text, parent.line)
             else:
                 parts = [] if child.name in _COMMENTS else self._expand(child)
-            if parts and not (isinstance(child, Element) and child.name == "tag"):
+            if parts and not (isinstance(child, XmlElement) and child.name == "tag"):
                 items += [TextChunk(" ")] * has_sound
                 has_sound = True
             items += parts
         return Sequence(items)
 
-    def _expand(self, element: Element) -> list[Expression]:
+    def _expand(self, element: XmlElement) -> list[Expression]:
         match element.name:
             case "item":
                 return [_repeated(self.sequence(element), element)]
             case "one-of":
                 if not (choices := _elements(element)):
                     raise VocabularyError(element.line, "<one-of> has no <item>")
-                return [Alternative([self.sequence(Element("", {}, each.line, [each])) for each in choices])]
+                return [Alternative([self.sequence(XmlElement("", {}, each.line, [each])) for each in choices])]
             case "ruleref":
                 return self._reference(element)
             case "tag":
@@ -116,7 +120,7 @@ class _Reader:
                 return [Mark(("tag", tag))]
         raise VocabularyError(element.line, f"<{element.name}> is not supported inside a rule")
 
-    def _reference(self, element: Element) -> list[Expression]:
+    def _reference(self, element: XmlElement) -> list[Expression]:
         if special := element.attributes.get("special"):
             specials = {"NULL": Sequence([]), "VOID": Alternative([]), "GARBAGE": Garbage()}
             if special.upper() not in specials:
@@ -135,11 +139,12 @@ def _words(text: str, line: int) -> list[Expression]:
     return [plain_template(text, line).expression, Mark(("words", text))] if spelling(text) else []
 
 
-def _repeated(item: Expression, element: Element) -> Expression:
+def _repeated(item: Expression, element: XmlElement) -> Expression:
     written = element.attributes.get("repeat", "1")
     if not (match := re.fullmatch(r"(\d{1,9})(-(\d{1,9})?)?", written.replace(" ", ""))):
         raise VocabularyError(element.line, f"repeat must be such as '2', '0-1' or '1-', not {written!r}")
-    least, most = int(match[1]), int(match[3]) if match[3] else None if match[2] else int(match[1])
+    least = int(match[1])
+    most = int(match[3]) if match[3] else None if match[2] else int(match[1])
     if max(least, most or 0) > MAX_REPEAT or (most is not None and most < least):
         raise VocabularyError(element.line, f"repeat must count upwards, to at most {MAX_REPEAT}, not {written!r}")
     return item if least == most == 1 else Repeat(item, least, most)

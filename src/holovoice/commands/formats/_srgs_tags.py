@@ -6,8 +6,8 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from holovoice.commands.definition._effects import Effect
 from holovoice.commands.definition._errors import VocabularyError
-from holovoice.commands.grammar._network import Effect
 
 MAX_TAG_CHARS = 2000
 MAX_VALUE_CHARS = 10_000
@@ -24,12 +24,16 @@ _CONSTANTS = {"true": True, "false": False, "null": None}
 _UNWRAPPED = ("_value",)  # Microsoft's older tags keep a rule's own value under this key
 
 
-class _Name(NamedTuple):
+class _Variable(NamedTuple):
+    """A variable that a tag reads, such as `rules.colour` or `out.size`."""
+
     root: str  # out, rules, or the text that the rule has read
     keys: tuple[str, ...]
 
 
 class Assignment(NamedTuple):
+    """One statement of a tag, which sets `out` or one of its properties."""
+
     keys: tuple[str, ...]  # under `out`
     terms: tuple[tuple[Any, ...], ...]  # a sum of products
 
@@ -68,7 +72,11 @@ def _statements(text: str) -> Iterable[list[re.Match[str]]]:
 def _assignment(tokens: list[re.Match[str]]) -> Assignment:
     target, *operands = map(_operand, tokens[::2])
     first, *signs = (token["sign"] for token in tokens[1::2])
-    if not (isinstance(target, _Name) and target.root == "out") or first not in ("=", "+=") or set(signs) - {"+", "*"}:
+    if (
+        not (isinstance(target, _Variable) and target.root == "out")
+        or first not in ("=", "+=")
+        or set(signs) - {"+", "*"}
+    ):
         raise ValueError
     terms: list[list[Any]] = [[target]] if first == "+=" else []
     for sign, operand in zip(["+", *signs], operands, strict=True):
@@ -94,24 +102,24 @@ def _unquoted(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text[1:-1])
 
 
-def _name(text: str) -> _Name:
+def _name(text: str) -> _Variable:
     text = re.sub(r"^\$(?=\w)", "rules.", re.sub(r"^\$\$", "rules.latest()", re.sub(r"^\$(?![$\w])", "out", text)))
     root = re.split(r"[.[]", text)[0]
     written = (key[1:] if key[0] == "." else _unquoted(key[1:-1].strip()) for key in re.findall(_KEY, text))
     keys = tuple(key for key in written if key not in _UNWRAPPED)
     if (root, keys) == ("meta", ("current()", "text")):
-        return _Name("text", ())
+        return _Variable("text", ())
     if root == "meta" and keys[1:] == ("text",):
-        return _Name("texts", keys[:1])
+        return _Variable("texts", keys[:1])
     calls = [key for key in keys[root == "rules" and keys[:1] == ("latest()",) :] if key.endswith("()")]
     if root not in ("out", "rules") or calls or len(keys) > MAX_KEYS:
         raise ValueError
-    return _Name(root, keys)
+    return _Variable(root, keys)
 
 
 @dataclass
-class _Rule:
-    """One use of a rule."""
+class _RuleMatch:
+    """The words and the result of one use of a rule, while a sentence's tags are evaluated."""
 
     out: Any = None
     has_tags: bool = False
@@ -127,10 +135,10 @@ class _Rule:
 
 def slots_from_tags(effects: Iterable[Effect]) -> dict[str, Any] | None:
     """None where the tags build too large a value."""
-    rules = [_Rule()]
+    rules = [_RuleMatch()]
     for kind, operand in effects:
         if kind == "enter":
-            rules.append(_Rule())
+            rules.append(_RuleMatch())
         elif kind == "words":
             rules[-1].words.append(operand)
         elif kind == "tag":
@@ -139,7 +147,8 @@ def slots_from_tags(effects: Iterable[Effect]) -> dict[str, Any] | None:
                 if len(shown := repr(rules[-1].out)) > MAX_VALUE_CHARS or shown.count("{") > MAX_VALUE_CHARS // 100:
                     return None
         elif kind == "leave":
-            used, rule = rules.pop(), rules[-1]
+            used = rules.pop()
+            rule = rules[-1]
             rule.values |= dict.fromkeys((operand, "latest()"), used.value)
             rule.texts |= dict.fromkeys((operand, "latest()"), " ".join(used.words))
             rule.words += used.words
@@ -149,10 +158,11 @@ def slots_from_tags(effects: Iterable[Effect]) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else {ROOT_SLOT: value}
 
 
-def _assign(rule: _Rule, assignment: Assignment) -> None:
+def _assign(rule: _RuleMatch, assignment: Assignment) -> None:
     rule.has_tags = True
     terms = (_combine([_value(rule, each) for each in term], is_sum=False) for term in assignment.terms)
-    value, holder = _combine(list(terms), is_sum=True), vars(rule)
+    value = _combine(list(terms), is_sum=True)
+    holder = vars(rule)
     *path, last = "out", *assignment.keys
     for key in path:
         if not isinstance(holder.get(key), dict):
@@ -164,8 +174,8 @@ def _assign(rule: _Rule, assignment: Assignment) -> None:
         holder[last] = value
 
 
-def _value(rule: _Rule, operand: Any) -> Any:
-    if not isinstance(operand, _Name):
+def _value(rule: _RuleMatch, operand: Any) -> Any:
+    if not isinstance(operand, _Variable):
         return deepcopy(operand)
     value = {"out": rule.out, "rules": rule.values, "texts": rule.texts, "text": " ".join(rule.words)}[operand.root]
     for key in operand.keys:

@@ -1,4 +1,4 @@
-"""Parse a sentence template with hassil, after the checks that give a mistake its cause."""
+"""Parse a sentence template with hassil, after the checks that give a error its cause."""
 
 import re
 

@@ -10,26 +10,30 @@ MAX_DEPTH = 32
 
 
 @dataclass
-class Element:
+class XmlElement:
+    """An XML element that knows its line."""
+
     name: str  # without its prefix
     attributes: dict[str, str]
     line: int
-    children: "list[Element | str]" = field(default_factory=list)
+    children: "list[XmlElement | str]" = field(default_factory=list)
 
     @property
     def text(self) -> str:
         return "".join(each for each in self.children if isinstance(each, str))
 
 
-def parse_xml(text: str) -> Element:
+def parse_xml(text: str) -> XmlElement:
     body = text.lstrip()
     skipped = text.count("\n", 0, len(text) - len(body))
-    parser, opened = expat.ParserCreate(), [Element("", {}, 0)]
-    parser.buffer_text, parser.buffer_size = True, 4 * len(body) + 1
+    parser = expat.ParserCreate()
+    opened = [XmlElement("", {}, 0)]
+    parser.buffer_text = True
+    parser.buffer_size = 4 * len(body) + 1
 
     def begin(name: str, attributes: dict[str, str]) -> None:
         may_pause()
-        element = Element(name.rpartition(":")[2], attributes, parser.CurrentLineNumber + skipped)
+        element = XmlElement(name.rpartition(":")[2], attributes, parser.CurrentLineNumber + skipped)
         if len(opened) > MAX_DEPTH:
             raise VocabularyError(element.line, f"nested deeper than the limit of {MAX_DEPTH}")
         opened[-1].children.append(element)
@@ -40,11 +44,12 @@ def parse_xml(text: str) -> Element:
             parser.CurrentLineNumber + skipped, f"entities such as {name!r} are not expanded; write it out"
         )
 
-    parser.StartElementHandler, parser.EndElementHandler = begin, lambda _: opened.pop()
+    parser.StartElementHandler = begin
+    parser.EndElementHandler = lambda _: opened.pop()
     parser.CharacterDataHandler = lambda data: opened[-1].children.append(data)
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     try:
         parser.Parse(body, True)
     except expat.ExpatError as error:
         raise VocabularyError(error.lineno + skipped, f"not valid XML: {expat.ErrorString(error.code)}") from None
-    return next(each for each in opened[0].children if isinstance(each, Element))
+    return next(each for each in opened[0].children if isinstance(each, XmlElement))

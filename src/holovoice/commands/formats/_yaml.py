@@ -1,6 +1,5 @@
 """YAML in which every value knows its line, and a word stays a word."""
 
-import difflib
 import json
 import re
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from holovoice.commands.definition._errors import VocabularyError
+from holovoice.commands.definition._errors import VocabularyError, suggest
 from holovoice.sync.scheduler._slicing import may_pause
 
 MAX_DEPTH = 32
@@ -21,14 +20,11 @@ _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d{1,17})?")
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
-def suggest(name: str, known: Iterator[str] | tuple[str, ...]) -> str:
-    close = difflib.get_close_matches(name, list(known), 1)
-    return f"; did you mean {close[0]!r}?" if close else ""
-
-
 @dataclass(frozen=True)
-class Value:
-    content: "str | list[Value] | dict[str, Value]"
+class YamlValue:
+    """A YAML scalar, list or mapping that knows its line, with accessors that check its type."""
+
+    content: "str | list[YamlValue] | dict[str, YamlValue]"
     line: int
     quoted: bool = False
     size: int = 1
@@ -39,13 +35,13 @@ class Value:
             raise VocabularyError(self.line, f"{what} must be text; put it in quotes if it holds brackets or a colon")
         return self.content
 
-    def items(self, what: str) -> "list[Value]":
+    def items(self, what: str) -> "list[YamlValue]":
         """A list, or a single text that stands for a list of one."""
         if isinstance(self.content, dict):
             raise VocabularyError(self.line, f"{what} must be a list, with '- ' before each item")
         return self.content if isinstance(self.content, list) else [self] if self.content else []
 
-    def mapping(self, what: str, keys: tuple[str, ...] | None = None) -> "dict[str, Value]":
+    def mapping(self, what: str, keys: tuple[str, ...] | None = None) -> "dict[str, YamlValue]":
         if self.content == "":
             return {}
         if not isinstance(self.content, dict):
@@ -75,7 +71,7 @@ class Value:
         return number
 
 
-def parse_yaml(text: str) -> Value:
+def parse_yaml(text: str) -> YamlValue:
     try:
         events: Iterator[Any] = yaml.parse(text, _LOADER)
         documents = [
@@ -91,7 +87,7 @@ def parse_yaml(text: str) -> Value:
     documents = [document for document in documents if document.content != ""]
     if len(documents) > 1:
         raise VocabularyError(documents[1].line, "a second YAML document begins here; a vocabulary is one document")
-    return documents[0] if documents else Value("", 1)
+    return documents[0] if documents else YamlValue("", 1)
 
 
 def _syntax_mistake(text: str, error: yaml.MarkedYAMLError) -> VocabularyError:
@@ -109,7 +105,7 @@ def _syntax_mistake(text: str, error: yaml.MarkedYAMLError) -> VocabularyError:
     return VocabularyError(index + 1, cause)
 
 
-def _build(event: Any, events: Iterator[Any], anchors: dict[str, Value], depth: int) -> Value:
+def _build(event: Any, events: Iterator[Any], anchors: dict[str, YamlValue], depth: int) -> YamlValue:
     may_pause()
     line = event.start_mark.line + 1
     if isinstance(event, yaml.AliasEvent):
@@ -117,14 +113,15 @@ def _build(event: Any, events: Iterator[Any], anchors: dict[str, Value], depth: 
             raise VocabularyError(line, f"*{event.anchor} names no anchor above it")
         value = anchors[event.anchor]
     elif isinstance(event, yaml.ScalarEvent):
-        value = Value(event.value, line, quoted=bool(event.style))
+        value = YamlValue(event.value, line, quoted=bool(event.style))
     else:
         children = []
         while depth < MAX_DEPTH and not isinstance(child := next(events), yaml.CollectionEndEvent):
             children.append(_build(child, events, anchors, depth + 1))
         content = _pair(children) if isinstance(event, yaml.MappingStartEvent) else children
-        size, below = sum(each.size for each in children), max((each.depth for each in children), default=0)
-        value = Value(content, line, size=size + 1, depth=below + 1)
+        size = sum(each.size for each in children)
+        below = max((each.depth for each in children), default=0)
+        value = YamlValue(content, line, size=size + 1, depth=below + 1)
     if depth + value.depth > MAX_DEPTH:
         raise VocabularyError(line, _TOO_DEEP)
     if value.size > MAX_VALUES:
@@ -134,9 +131,9 @@ def _build(event: Any, events: Iterator[Any], anchors: dict[str, Value], depth: 
     return value
 
 
-def _pair(children: list[Value]) -> dict[str, Value]:
-    merged: dict[str, Value] = {}
-    pairs: dict[str, Value] = {}
+def _pair(children: list[YamlValue]) -> dict[str, YamlValue]:
+    merged: dict[str, YamlValue] = {}
+    pairs: dict[str, YamlValue] = {}
     for key, value in zip(children[::2], children[1::2], strict=True):
         name = key.text("a key")
         if name == "<<":
@@ -145,5 +142,5 @@ def _pair(children: list[Value]) -> dict[str, Value]:
         elif name in pairs:
             raise VocabularyError(key.line, f"{name!r} is given twice, first on line {pairs[name].line}")
         else:
-            pairs[name] = Value(value.content, key.line, value.quoted, value.size, value.depth)
+            pairs[name] = YamlValue(value.content, key.line, value.quoted, value.size, value.depth)
     return merged | pairs

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from holovoice.commands.grammar._network import APART, GAP, OWED, Arc, Effect, Node
-from holovoice.commands.language._symbols import Context, Symbol, scan, written
+from holovoice.commands.definition._effects import Effect
+from holovoice.commands.grammar._network import APART, GAP, OWED, Arc, Node
+from holovoice.commands.language._symbols import ScanState, Symbol, scan, written
 from holovoice.sync.scheduler._slicing import may_pause
 
 MAX_SEPARATORS = 5  # in a row, so that a decoder cannot loop on punctuation
@@ -15,6 +16,8 @@ _Stack = tuple[Node, ...]
 
 
 class _Thread(NamedTuple):
+    """One position in the network that the text so far can have reached, with its stack of calls."""
+
     unread: str  # the rest of the arc that leads to `node`
     node: Node
     stack: _Stack
@@ -23,6 +26,8 @@ class _Thread(NamedTuple):
 
 
 class _History(NamedTuple):
+    """The cost and the effects of the path by which a thread reached its position."""
+
     cost: float = 0
     effects: tuple[Effect, ...] = ()
 
@@ -30,7 +35,9 @@ class _History(NamedTuple):
 _Threads = dict[_Thread, _History]
 
 
-class Reading(NamedTuple):
+class Parse(NamedTuple):
+    """The best path of a whole sentence through the network."""
+
     effects: tuple[Effect, ...]
     can_go_on: bool
 
@@ -104,15 +111,15 @@ def _precedence(history: _History) -> tuple[float, list[int]]:
     return history.cost, [number for kind, number in history.effects if kind in ("layer", "block")]
 
 
-class State:
-    """Everything that the text so far may be the beginning of."""
+class DfaState:
+    """A state of the deterministic automaton: the set of threads that a text reaches."""
 
     __slots__ = ("is_complete", "steps", "threads")
 
     def __init__(self, threads: _Threads) -> None:
         self.threads = threads
         self.is_complete = any(map(_is_complete, threads))
-        self.steps: dict[Symbol, State | None] = {}
+        self.steps: dict[Symbol, DfaState | None] = {}
 
     def expects(self, encoded: bytes) -> bool:
         """Whether a character that can come next begins with these UTF-8 bytes."""
@@ -121,13 +128,15 @@ class State:
 
 
 class AutomatonCursor(NamedTuple):
-    state: State
-    context: Context
+    """How far a piece of text has come in the automaton."""
+
+    state: DfaState
+    context: ScanState
     symbols: str  # all that was read
 
 
 class Automaton:
-    """Deterministic states are made as the search reaches them, so no sentence is ever listed."""
+    """Walks a network as a deterministic automaton whose states are made on demand, so no sentence is ever listed."""
 
     def __init__(self, entry: Node, names: Mapping[str, Node]) -> None:
         self._names = names
@@ -137,7 +146,7 @@ class Automaton:
     def start(self) -> AutomatonCursor:
         if self._cached > MAX_CACHED_STEPS:
             self._forget()
-        return AutomatonCursor(self._start, Context(), "")
+        return AutomatonCursor(self._start, ScanState(), "")
 
     def advance(self, cursor: AutomatonCursor, text: str) -> AutomatonCursor | None:
         context, symbols = scan(cursor.context, text)
@@ -147,16 +156,16 @@ class Automaton:
         for symbol in symbols:
             if symbol not in state.steps:
                 threads = _close(_read(state.threads, symbol), self._names)
-                state.steps[symbol] = State(dict.fromkeys(threads, _History())) if threads else None
+                state.steps[symbol] = DfaState(dict.fromkeys(threads, _History())) if threads else None
                 self._cached += 1 + len(threads)
             if (following := state.steps[symbol]) is None:
                 return None
             state = following
         return AutomatonCursor(state, context, cursor.symbols + written(symbols))
 
-    def read(self, text: str) -> Reading | None:
+    def read(self, text: str) -> Parse | None:
         threads = self._first
-        for at, symbol in enumerate(scan(Context(), text)[1], 1):
+        for at, symbol in enumerate(scan(ScanState(), text)[1], 1):
             may_pause()
             if not (threads := _close(_read(threads, symbol), self._names, at)):
                 return None
@@ -164,7 +173,8 @@ class Automaton:
         if not complete:
             return None
         best = min(complete, key=_precedence)
-        return Reading(best.effects, _can_go_on(threads))
+        return Parse(best.effects, _can_go_on(threads))
 
     def _forget(self) -> None:
-        self._start, self._cached = State(self._first), 0
+        self._start = DfaState(self._first)
+        self._cached = 0

@@ -14,21 +14,21 @@ from hassil.expression import (
     TextChunk,
 )
 
-from holovoice.commands.definition._errors import VocabularyError
+from holovoice.commands.definition._errors import VocabularyError, suggest
 from holovoice.commands.definition._expressions import Garbage, Mark, Repeat
 from holovoice.commands.definition._model import (
     FreeText,
+    Slots,
     Template,
     TemplateScope,
     ValueList,
     Values,
     VocabularyDefinition,
 )
-from holovoice.commands.formats._yaml import suggest
 from holovoice.commands.grammar._answers import answers
 from holovoice.commands.grammar._network import APART, Link, Node
-from holovoice.commands.grammar._number_ranges import Ranges
-from holovoice.commands.grammar._phrases import Phrases
+from holovoice.commands.grammar._number_ranges import RangeCompiler
+from holovoice.commands.grammar._phrases import PhraseCompiler
 from holovoice.commands.language._lexicon import UNSPACED_LANGUAGES
 from holovoice.commands.language._number_words import MAX_NUMBER
 from holovoice.sync.scheduler._slicing import may_pause
@@ -39,10 +39,10 @@ MAX_REFERENCES = 20_000  # in one sentence with its rules written out, which bou
 MAX_MULTIPLIED = 200_000  # places that permutations, repeats and ranges add: each makes many from little text
 FREE_TEXT_COST = 10  # more than a sentence of fixed words ever has to tolerate
 
-Slots = dict[str, list[Values]]
-
 
 class Network(NamedTuple):
+    """A compiled vocabulary: the entry of its transition network, and what is known of its slots."""
+
     entry: Node
     slots: list[Slots]  # for each block, the lists that can fill each of its slots
     answers: dict[tuple[str, str], Node]  # the entry for each intent and slot that can be asked for
@@ -50,7 +50,7 @@ class Network(NamedTuple):
 
 
 @dataclass
-class _Part:
+class _Subnetwork:
     """A compiled rule or list."""
 
     entry: Node = field(default_factory=Node)
@@ -60,9 +60,11 @@ class _Part:
 
 
 @dataclass(frozen=True)
-class _Place:
+class _Context:
+    """Where in the vocabulary the compiler is: the scope, the subnetwork, the line and the depth."""
+
     scope: TemplateScope
-    part: _Part
+    part: _Subnetwork
     line: int
     depth: int = 0
     in_list: bool = False
@@ -73,18 +75,24 @@ def compile_network(definition: VocabularyDefinition) -> Network:
 
 
 class _Compiler:
+    """Builds the transition network of one vocabulary from its templates."""
+
     def __init__(self, definition: VocabularyDefinition) -> None:
         self._definition = definition
-        self._phrases, self._ranges = Phrases(definition), Ranges(definition.language)
-        self._parts: dict[object, _Part] = {}
+        self._phrases = PhraseCompiler(definition)
+        self._ranges = RangeCompiler(definition.language)
+        self._parts: dict[object, _Subnetwork] = {}
         self._return = Node(is_end=True)
-        self._has_scene, self._multiplied = False, 0
+        self._has_scene = False
+        self._multiplied = 0
 
     def run(self) -> Network:
-        entry, slots = self._phrases.edge(), []
+        entry = self._phrases.edge()
+        slots = []
         asked: dict[tuple[str, str], Node] = {}
         for index, block in enumerate(self._definition.blocks):
-            end, own = self._phrases.edge(), Slots()
+            end = self._phrases.edge()
+            own = Slots()
             end.is_end = True
             starts = [(entry, sentence) for sentence in block.sentences]
             self._sentences(starts, end, index, own)
@@ -96,10 +104,10 @@ class _Compiler:
 
     def _sentences(self, starts: list[tuple[Node, Template]], end: Node, index: int, slots: Slots) -> None:
         for start, sentence in starts:
-            place = _Place(self._definition.blocks[index].scope, _Part(slots=slots), sentence.line)
+            place = _Context(self._definition.blocks[index].scope, _Subnetwork(slots=slots), sentence.line)
             self._add(start, sentence.expression, place).link(end, effect=("block", index))
 
-    def _add(self, node: Node, expression: Expression, place: _Place) -> Node:
+    def _add(self, node: Node, expression: Expression, place: _Context) -> Node:
         """Add the expression after `node`, and return the node after it."""
         if place.depth > MAX_DEPTH:
             raise VocabularyError(place.line, f"rules and groups are nested deeper than the limit of {MAX_DEPTH}")
@@ -132,23 +140,24 @@ class _Compiler:
                 return node.link(self._free_text(node))
         raise VocabularyError(place.line, f"{type(expression).__name__} is not supported")
 
-    def _permute(self, node: Node, items: list[Expression], place: _Place) -> Node:
+    def _permute(self, node: Node, items: list[Expression], place: _Context) -> Node:
         """One node for each set of items already said, rather than one path for each order."""
         if len(items) > MAX_PERMUTED:
             raise VocabularyError(place.line, f"a permutation has more than the limit of {MAX_PERMUTED} parts")
         self._multiply(len(items) * 2 ** (len(items) - 1), place)
         said = [node, *(Node() for _ in range(2 ** len(items) - 1))]
         for i, item in enumerate(items):
-            part = _Part()
+            part = _Subnetwork()
             self._add(part.entry, item, replace(place, part=part)).link(self._return)
             for subset, start in enumerate(said):
                 if not subset & 1 << i:
                     self._call(start, part, place).link(said[subset | 1 << i])
         return said[-1]
 
-    def _repeat(self, node: Node, repeat: Repeat, place: _Place) -> Node:
+    def _repeat(self, node: Node, repeat: Repeat, place: _Context) -> Node:
         self._multiply(repeat.most or repeat.least, place)
-        part, after = _Part(), Node()
+        part = _Subnetwork()
+        after = Node()
         self._add(part.entry, repeat.item, replace(place, part=part)).link(self._return)
         for count in range(max(repeat.least, 1) + 1 if repeat.most is None else repeat.most):
             if count >= repeat.least:
@@ -159,7 +168,7 @@ class _Compiler:
             self._phrases.read(node.link(), " ", in_list=place.in_list).link(start)
         return node.link(after)
 
-    def _multiply(self, places: int, place: _Place) -> None:
+    def _multiply(self, places: int, place: _Context) -> None:
         may_pause()
         self._multiplied += places
         if self._multiplied > MAX_MULTIPLIED:
@@ -169,13 +178,15 @@ class _Compiler:
 
     def _free_text(self, node: Node) -> Node:
         border = 0 if self._definition.language in UNSPACED_LANGUAGES else APART
-        first, rest, after = Node(), Node(), Node()
+        first = Node()
+        rest = Node()
+        after = Node()
         first.free = rest.free = rest
         node.links.append(Link(first, effect=("open", None), border=border, cost=FREE_TEXT_COST))
         rest.links.append(Link(after, effect=("close", None), border=border))
         return after
 
-    def _call(self, node: Node, part: _Part, place: _Place) -> Node:
+    def _call(self, node: Node, part: _Subnetwork, place: _Context) -> Node:
         place.part.references += part.references
         if place.part.references > MAX_REFERENCES:
             raise VocabularyError(place.line, f"expands to more than the limit of {MAX_REFERENCES:,} rules and lists")
@@ -185,13 +196,14 @@ class _Compiler:
             node.shared[part.entry] = node.link(call=part.entry)
         return node.shared[part.entry]
 
-    def _rule(self, name: str, place: _Place) -> _Part:
+    def _rule(self, name: str, place: _Context) -> _Subnetwork:
         if name not in place.scope.rules:
             raise VocabularyError(place.line, f"there is no rule <{name}>{suggest(name, iter(place.scope.rules))}")
         return self._part(f"<{name}>", [(place.scope.rules[name], None)], place)
 
-    def _slot(self, node: Node, reference: ListReference, place: _Place) -> Node:
-        name, source = reference.list_name, place.scope.find_list(reference)
+    def _slot(self, node: Node, reference: ListReference, place: _Context) -> Node:
+        name = reference.list_name
+        source = place.scope.find_list(reference)
         if source is None:
             raise VocabularyError(place.line, f"there is no list {{{name}}}{suggest(name, iter(place.scope.lists))}")
         _note_slot(place.part.slots, reference.slot_name, [source])
@@ -200,23 +212,24 @@ class _Compiler:
         if isinstance(source, ValueList):
             part = self._part(f"{{{name}}}", list(source.values), replace(place, in_list=True))
             if source.scene is not None:
-                part.entry.scene, self._has_scene = source.scene, True
+                part.entry.scene = source.scene
+                self._has_scene = True
                 return self._call(node, part, place).link(effect=("scene_slot", reference.slot_name))
         elif not source.values or source.values[-1] > MAX_NUMBER:
             raise VocabularyError(place.line, f"{{{name}}} must count upwards, to at most nine digits")
         else:
             if source not in self._parts:
-                self._parts[source] = _Part(self._ranges.network(source, lambda: self._multiply(1, place)))
+                self._parts[source] = _Subnetwork(self._ranges.network(source, lambda: self._multiply(1, place)))
             part = self._parts[source]
         return self._call(node, part, place).link(effect=("slot", reference.slot_name))
 
-    def _part(self, name: str, choices: list[tuple[Template, object]], place: _Place) -> _Part:
+    def _part(self, name: str, choices: list[tuple[Template, object]], place: _Context) -> _Subnetwork:
         key = (name, place.scope, place.in_list)
         if key in self._parts:
             if not self._parts[key].is_finished:
                 raise VocabularyError(place.line, f"{name} refers to itself")
             return self._parts[key]
-        part = self._parts[key] = _Part()
+        part = self._parts[key] = _Subnetwork()
         for template, value in choices:
             after = self._add(part.entry, template.expression, replace(place, part=part, line=template.line))
             after.link(self._return, effect=("value", value) if name.startswith("{") else None)

@@ -2,20 +2,18 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
+
+from holovoice.commands.definition._effects import Effect
 
 # What a path has crossed since its last symbol.
 GAP = 1  # a space in the template
 APART = 2  # the next symbol must begin a word
 OWED = 4  # the sentence may not end before another word
 
-_OfSlots = Literal["value", "add", "scale", "slot", "scene_slot", "open", "close"]  # the last two bound free text
-_OfTags = Literal["enter", "leave", "words", "tag"]
-Effect = tuple[Literal["wake", "layer", "block"] | _OfSlots | _OfTags, Any]
-
 
 class Arc(NamedTuple):
-    """Reads one spelling. Spaces are free within and around it, unless it must stand apart."""
+    """An edge of the network that reads one spelling. Spaces are free in and around it, unless it must stand apart."""
 
     spelling: str
     target: "Node | None"  # None returns to where the arc began
@@ -24,7 +22,7 @@ class Arc(NamedTuple):
 
 
 class Link(NamedTuple):
-    """Reads nothing, or, with `call`, whatever that part of the network reads."""
+    """An edge of the network that reads nothing, or with `call`, whatever that subnetwork reads."""
 
     target: "Node"
     call: "Node | None" = None
@@ -43,6 +41,8 @@ def add_arc(arcs: Arcs, arc: Arc) -> None:
 
 @dataclass(eq=False, slots=True)
 class Node:
+    """A state of the transition network, with the edges that leave it."""
+
     arcs: Arcs = field(default_factory=dict)
     links: list[Link] = field(default_factory=list)
     asides: Arcs | None = None  # words that may be said here to no effect

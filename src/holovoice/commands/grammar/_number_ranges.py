@@ -20,7 +20,9 @@ def _groups(values: range, scale: int) -> Iterator[tuple[int, range]]:
         values = values[len(inside) :]
 
 
-class Ranges:
+class RangeCompiler:
+    """Builds the subnetwork that reads any number of a range."""
+
     def __init__(self, language: str) -> None:
         self._language = language
         self._end = Node(is_end=True)
@@ -29,7 +31,9 @@ class Ranges:
 
     def network(self, numbers: NumberRange, note_place: Callable[[], None]) -> Node:
         self._note_place = note_place
-        entry, signed, values = Node(), Node(), numbers.values
+        entry = Node()
+        signed = Node()
+        values = numbers.values
         negative = values[: len(range(values.start, min(0, values.stop), values.step))]
         positive = values[len(negative) :]
         self._unsigned(entry, positive, positive[:-1], numbers.tenths).link(signed)

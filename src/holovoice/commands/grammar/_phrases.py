@@ -36,7 +36,9 @@ def _key(pieces: list[str]) -> str:
     return fold(" ".join(pieces))
 
 
-class Phrases:
+class PhraseCompiler:
+    """Adds a template's literal words to the network, with their other spellings."""
+
     def __init__(self, definition: VocabularyDefinition) -> None:
         self._language = definition.language
         self._lexicon = lexicon(definition.language)

@@ -6,13 +6,16 @@ from holovoice.commands.definition._model import VocabularyDefinition
 from holovoice.commands.definition._scene_name import SceneName
 from holovoice.commands.definition._summary import MAX_SUMMARISED_VALUES
 from holovoice.commands.grammar._network import Node
-from holovoice.commands.grammar._phrases import Phrases
+from holovoice.commands.grammar._phrases import PhraseCompiler
 from holovoice.sync.scheduler._slicing import may_pause
 
 
 class SceneNameLists:
+    """The names of the scene's objects, compiled to one subnetwork for each kind of object."""
+
     def __init__(self, names: Sequence[SceneName], language: str) -> None:
-        phrases, end = Phrases(VocabularyDefinition(language, ())), Node(is_end=True)
+        phrases = PhraseCompiler(VocabularyDefinition(language, ()))
+        end = Node(is_end=True)
         self.lists: dict[str, Node] = {}  # by kind, and under "" all of them
         for name in dict.fromkeys(each for given in names for each in (given, SceneName(given.text))):
             may_pause()

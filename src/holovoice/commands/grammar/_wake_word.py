@@ -3,7 +3,7 @@
 from holovoice._errors import HoloVoiceError
 from holovoice.commands.definition._model import VocabularyDefinition
 from holovoice.commands.grammar._network import GAP, OWED, Link, Node
-from holovoice.commands.grammar._phrases import Phrases
+from holovoice.commands.grammar._phrases import PhraseCompiler
 from holovoice.commands.language._lexicon import UNSPACED_LANGUAGES, lexicon
 from holovoice.commands.language._symbols import locate, spelling
 
@@ -20,8 +20,10 @@ def check_wake_word(word: str) -> None:
 
 def add_wake_word(commands: Node, word: str, definition: VocabularyDefinition) -> Node:
     """Return a new entry, and leave the commands' own as it is."""
-    phrases = Phrases(definition)
-    entry, said, end = phrases.edge(), Node(), phrases.edge()
+    phrases = PhraseCompiler(definition)
+    entry = phrases.edge()
+    said = Node()
+    end = phrases.edge()
     end.is_end = True
     entry.link(commands)
     for greeting in ("", *lexicon(definition.language).greetings):

@@ -1,1 +1,4 @@
-"""The `language` package."""
+"""What is known of each language: number words, fillers, homophones, and the assistant's own phrases.
+
+Start with `_lexicon.py`.
+"""

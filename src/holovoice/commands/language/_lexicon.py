@@ -13,6 +13,8 @@ def _groups(text: str) -> dict[str, tuple[str, ...]]:
 
 @dataclass(frozen=True)
 class Lexicon:
+    """One language's fillers, articles, pointing words and alternative spellings."""
+
     asides: tuple[str, ...] = ()
     greetings: tuple[str, ...] = ()  # which may come before a wake word
     articles: tuple[str, ...] = ()

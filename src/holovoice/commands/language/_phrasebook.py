@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Phrasebook:
+    """The phrases that the assistant itself understands and says in one language, such as "yes" and "Cancelled"."""
+
     # What it understands, as templates.
     yes: str
     no: str

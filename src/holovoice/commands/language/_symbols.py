@@ -10,12 +10,14 @@ _MINUS_SIGNS = ("-", "\u2013", "\u2212")
 
 
 class Symbol(NamedTuple):
+    """One spoken character of a text, in lower case, with whether a separator came before it."""
+
     char: str
     separated: bool  # a space or punctuation came before it
     between_digits: bool  # here separation changes the meaning: "1 2" is not "12"
 
 
-class Context(NamedTuple):
+class ScanState(NamedTuple):
     """What a scan must remember to go on with the next piece of text."""
 
     after_digit: bool = False
@@ -32,7 +34,7 @@ def is_spoken(char: str) -> bool:
     )
 
 
-def scan(context: Context, text: str) -> tuple[Context, list[Symbol]]:
+def scan(context: ScanState, text: str) -> tuple[ScanState, list[Symbol]]:
     after_digit, separators = context
     symbols = []
     for char in fold(text):
@@ -43,10 +45,12 @@ def scan(context: Context, text: str) -> tuple[Context, list[Symbol]]:
             continue
         if char.isdecimal() and (sign := _number_sign(after_digit, separators)):
             symbols.append(Symbol(sign, len(separators) > 1, False))
-            after_digit, separators = False, ""
+            after_digit = False
+            separators = ""
         symbols.append(Symbol(char, bool(separators), after_digit and char.isdecimal()))
-        after_digit, separators = char.isdecimal(), ""
-    return Context(after_digit, separators), symbols
+        after_digit = char.isdecimal()
+        separators = ""
+    return ScanState(after_digit, separators), symbols
 
 
 def _number_sign(after_digit: bool, separators: str) -> str:
@@ -62,7 +66,7 @@ def spelling(text: str) -> str:
     """The text's symbols, with a space only where it parts two digits."""
     if text.isascii() and (letters := text.replace(" ", "")).isalpha():
         return letters.lower()
-    return written(scan(Context(), text)[1])
+    return written(scan(ScanState(), text)[1])
 
 
 def written(symbols: list[Symbol]) -> str:
@@ -71,7 +75,10 @@ def written(symbols: list[Symbol]) -> str:
 
 def locate(text: str, first: int, stop: int) -> range:
     """Where these of a text's symbols stand, with the quotes and brackets that they need."""
-    context, count, start, end = Context(), 0, 0, len(text)
+    context = ScanState()
+    count = 0
+    start = 0
+    end = len(text)
     for i, char in enumerate(text):
         context, symbols = scan(context, char)
         if symbols and count >= stop:
@@ -80,6 +87,7 @@ def locate(text: str, first: int, stop: int) -> range:
         count += len(symbols)
         start = i + 1 if symbols and count <= first else start
     inner = re.sub(r"^(?:[\s,:;!?\u3001\u3002]|[-.](?!\d))+", "", text[start:end])
-    start, inner = end - len(inner), inner.rstrip(" ,.:;-\u3001\u3002")
+    start = end - len(inner)
+    inner = inner.rstrip(" ,.:;-\u3001\u3002")
     is_quoted = inner.count('"') == 2 and inner[0] == inner[-1] == '"'
     return range(start + is_quoted, start + len(inner) - is_quoted)

@@ -1,1 +1,4 @@
-"""The `pairing` package."""
+"""Who may connect, and how a headset finds and comes to trust the server: tokens, certificate and discovery.
+
+Start with `_authenticator.py`.
+"""

@@ -15,7 +15,8 @@ from holovoice.runtime.messages._priority_class import DEFAULT_CLASS, PriorityCl
 
 CODE_DIGITS = 8
 # Wrong guesses a second, and at once: from one address, and from all together.
-PEERS_GUESSES, ALL_GUESSES = (1 / 10, 10), (1 / 5, 100)
+GUESS_LIMIT_PER_PEER = (1 / 10, 10)
+GUESS_LIMIT_IN_ALL = (1 / 5, 100)
 REMEMBERED_PEERS = 4096
 
 
@@ -29,6 +30,8 @@ def is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class PeerInfo:
+    """Where a request came from: its address, its `Origin` and `Host` headers, and whether it is encrypted."""
+
     peer: str
     port: int  # ours
     origins: Sequence[str] = ()
@@ -38,6 +41,8 @@ class PeerInfo:
 
 @dataclass(frozen=True)
 class Admission:
+    """The grounds on which a client was let in, which set its priority class."""
+
     token: AccessToken | None = None  # a kept one, which can be revoked
     may_pair: bool = False  # it knew the code
 
@@ -47,13 +52,18 @@ class Admission:
 
 
 class Authenticator:
+    """Decides whether a client may connect, by its address, token or pairing code, and limits wrong guesses."""
+
     def __init__(
-        self, token: str | None, keyring: TokenStore, *, pairs: bool = False, trusts_loopback: bool = True
+        self, token: str | None, token_store: TokenStore, *, pairs: bool = False, trusts_loopback: bool = True
     ) -> None:
         """Behind a proxy, anyone may seem to come from loopback."""
-        self._token, self._keyring, self._trusts_loopback = token, keyring, trusts_loopback
+        self._token = token
+        self._token_store = token_store
+        self._trusts_loopback = trusts_loopback
         self.code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}" if pairs else None
-        self._all_guesses, self._guesses = TokenBucket(*ALL_GUESSES), dict[str, TokenBucket]()
+        self._all_guesses = TokenBucket(*GUESS_LIMIT_IN_ALL)
+        self._guesses = dict[str, TokenBucket]()
 
     def admit(self, caller: PeerInfo, now_s: float, token: str | None, code: str | None = None) -> Admission:
         """Any web page can reach loopback through its visitor's browser, so a foreign `Origin` is a stranger too."""
@@ -72,7 +82,7 @@ class Authenticator:
         if token:
             raise ProtocolError("unauthorized", "the token is wrong, or has been revoked")
         who = "a page from another origin" if self._is_local(caller) else "a client on another machine"
-        has_tokens = self._token or self._keyring.tokens
+        has_tokens = self._token or self._token_store.tokens
         remedy = "put it in `hello`" if has_tokens else "start the server with --lan or --token"
         raise ProtocolError("unauthorized", f"{who} needs a token: {'pair with the code' if self.code else remedy}")
 
@@ -83,21 +93,21 @@ class Authenticator:
         return bool(token) and bool(self._kept(token) or self._guess(caller, now_s, self._token, token))
 
     def kept_tokens(self) -> dict[str, AccessToken]:
-        self._keyring.refresh()
-        return {token.secret: token for token in self._keyring.tokens}
+        self._token_store.refresh()
+        return {token.secret: token for token in self._token_store.tokens}
 
     def _is_local(self, caller: PeerInfo) -> bool:
         return self._trusts_loopback and is_loopback(caller.peer)
 
     def _kept(self, offered: str | None) -> AccessToken | None:
         """These are too long to guess, so no guesser can lock their holders out."""
-        self._keyring.refresh()
-        return self._keyring.find(offered) if offered else None
+        self._token_store.refresh()
+        return self._token_store.find(offered) if offered else None
 
     def _guess(self, caller: PeerInfo, now_s: float, secret: str | None, offered: str) -> bool:
         if not secret:
             return False
-        own = self._guesses[caller.peer] = self._guesses.pop(caller.peer, TokenBucket(*PEERS_GUESSES))
+        own = self._guesses[caller.peer] = self._guesses.pop(caller.peer, TokenBucket(*GUESS_LIMIT_PER_PEER))
         if len(self._guesses) > REMEMBERED_PEERS:
             del self._guesses[next(iter(self._guesses))]
         if wait_s := max(own.wait_s(now_s), self._all_guesses.wait_s(now_s)):
@@ -110,7 +120,7 @@ class Authenticator:
     def pair(self, label: str | None) -> AccessToken:
         name = re.sub(r"[^\w.]+", "-", label or "").strip("-")[: MAX_NAME_CHARS - 8]
         try:
-            return self._keyring.add(name or "headset", may_number=True)
+            return self._token_store.add(name or "headset", may_number=True)
         except HoloVoiceError as error:
             raise ProtocolError("unauthorized", f"the server cannot keep a new token: {error}") from None
 

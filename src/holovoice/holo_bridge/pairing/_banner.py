@@ -8,7 +8,9 @@ from holovoice.holo_bridge._address import Address
 
 
 @dataclass(frozen=True)
-class Invitation:
+class ServerBanner:
+    """The addresses, pairing code and QR code that `serve` prints when it is ready."""
+
     local: Address  # for a client on this machine, where there is one
     remote: tuple[Address, ...] = ()
     code: str | None = None
@@ -33,6 +35,7 @@ class Invitation:
 def _qr_code(text: str) -> str:
     import segno
 
-    code, drawing = segno.make(text, error="l", micro=False), io.StringIO()
+    code = segno.make(text, error="l", micro=False)
+    drawing = io.StringIO()
     code.terminal(drawing, border=2, compact=sys.stdout.encoding.lower().startswith("utf"))
     return drawing.getvalue().rstrip("\n")

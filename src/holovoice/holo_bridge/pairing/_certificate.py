@@ -19,12 +19,14 @@ MAX_FILE_BYTES = 1024 * 1024
 _PEM = re.compile("-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
 
 
-class Identity(NamedTuple):
+class TlsIdentity(NamedTuple):
+    """The server's TLS context, and the SHA-256 fingerprint by which clients pin its certificate."""
+
     context: ssl.SSLContext
     fingerprint: str
 
 
-def load_identity(settings: Settings, addresses: list[str]) -> Identity | None:
+def load_identity(settings: Settings, addresses: list[str]) -> TlsIdentity | None:
     if settings.certificate:
         key = Path(settings.certificate_key).expanduser() if settings.certificate_key else None
         return _load(Path(settings.certificate).expanduser(), key)
@@ -39,7 +41,7 @@ def load_identity(settings: Settings, addresses: list[str]) -> Identity | None:
     return _load(path, None)
 
 
-def _load(certificate: Path, key: Path | None) -> Identity:
+def _load(certificate: Path, key: Path | None) -> TlsIdentity:
     def no_password() -> str:
         raise HoloVoiceError(f"{key or certificate}: the key has a password; give a copy without one")
 
@@ -54,7 +56,7 @@ def _load(certificate: Path, key: Path | None) -> Identity:
         is_foreign = "MISMATCH" in str(error) or "NO_CERTIFICATE_ASSIGNED" in str(error)
         cause = "the key is not this certificate's" if is_foreign else f"it or its key is damaged ({error})"
         raise HoloVoiceError(f"{certificate}: {cause}") from None
-    return Identity(context, hashlib.sha256(ssl.PEM_cert_to_DER_cert(first[0])).hexdigest())
+    return TlsIdentity(context, hashlib.sha256(ssl.PEM_cert_to_DER_cert(first[0])).hexdigest())
 
 
 def _self_signed(addresses: list[str]) -> bytes:
@@ -69,7 +71,8 @@ def _self_signed(addresses: list[str]) -> bytes:
             return x509.DNSName(host.encode("idna").decode())
 
     key = rsa.generate_private_key(65537, 2048)  # what every Unity runtime takes
-    name, now = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "HoloVoice")]), datetime.now(UTC)
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "HoloVoice")])
+    now = datetime.now(UTC)
     hosts = dict.fromkeys(["localhost", "127.0.0.1", *addresses])
     certificate = (
         x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number())

@@ -35,15 +35,18 @@ def addresses_of(host: str) -> list[str]:
 
 
 class _Responder(asyncio.DatagramProtocol):
+    """Answers a client's UDP broadcast with the server's name, port and fingerprint."""
+
     def __init__(self, answer: bytes) -> None:
-        self._answer, self._allowance = answer, TokenBucket(ANSWERS_PER_SECOND, ANSWERS_PER_SECOND)
+        self._answer = answer
+        self._rate_limit = TokenBucket(ANSWERS_PER_SECOND, ANSWERS_PER_SECOND)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.DatagramTransport, transport)
 
     def datagram_received(self, data: bytes, addr: Any) -> None:
         is_question = data.startswith(QUESTION) and len(data) >= QUESTION_BYTES
-        if is_question and self._allowance.take(asyncio.get_running_loop().time()):
+        if is_question and self._rate_limit.take(asyncio.get_running_loop().time()):
             self._transport.sendto(self._answer, addr)
 
 

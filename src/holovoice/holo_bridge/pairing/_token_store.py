@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 
 
 class AccessToken(msgspec.Struct, frozen=True):
+    """A named secret that lets one headset connect, at a priority class."""
+
     name: str
     secret: Annotated[str, msgspec.Meta(min_length=16)]
     created: str
@@ -39,7 +41,9 @@ class AccessToken(msgspec.Struct, frozen=True):
         return f"Token({self.name!r})"
 
 
-class _File(msgspec.Struct):
+class _TokenFile(msgspec.Struct):
+    """The contents of `tokens.json`."""
+
     format: Annotated[int, msgspec.Meta(ge=1, le=FORMAT)]
     tokens: list[AccessToken]
 
@@ -73,6 +77,8 @@ def is_same(secret: str, offered: str) -> bool:
 
 
 class TokenStore:
+    """Reads and changes the access tokens in `tokens.json`."""
+
     def __init__(self) -> None:
         self.path = pairing_folder() / "tokens.json"
         self._stamp = self._current_stamp()
@@ -87,7 +93,8 @@ class TokenStore:
     def refresh(self) -> None:
         """A file that cannot be read admits nobody, since it may have been meant to revoke."""
         if (stamp := self._current_stamp()) != self._stamp:
-            self._stamp, self.tokens = stamp, []
+            self._stamp = stamp
+            self.tokens = []
             try:
                 self.tokens = self._read()
             except HoloVoiceError as error:
@@ -125,8 +132,9 @@ class TokenStore:
         with locked(self.path.parent):
             self.tokens = self._read()
             yield (tokens := list(self.tokens))
-            write_secret(self.path, msgspec.json.format(msgspec.json.encode(_File(FORMAT, tokens))) + b"\n")
-            self.tokens, self._stamp = tokens, self._current_stamp()
+            write_secret(self.path, msgspec.json.format(msgspec.json.encode(_TokenFile(FORMAT, tokens))) + b"\n")
+            self.tokens = tokens
+            self._stamp = self._current_stamp()
 
     def _current_stamp(self) -> tuple[int, int, int] | None:
         try:
@@ -139,6 +147,6 @@ class TokenStore:
         if not self._current_stamp():
             return []
         try:
-            return msgspec.json.decode(read_text(self.path, MAX_FILE_BYTES), type=_File).tokens
+            return msgspec.json.decode(read_text(self.path, MAX_FILE_BYTES), type=_TokenFile).tokens
         except (msgspec.DecodeError, RecursionError) as error:
             raise HoloVoiceError(f"{self.path}: {error}; mend the file, or delete it and pair again") from None

@@ -21,16 +21,17 @@ Send = Callable[[AsgiMessage], Awaitable[None]]
 
 
 async def handle_request(
-    door: ConnectionManager, pages: HttpRoutes, scope: AsgiMessage, receive: Receive, send: Send
+    manager: ConnectionManager, routes: HttpRoutes, scope: AsgiMessage, receive: Receive, send: Send
 ) -> None:
     def header(name: bytes) -> list[str]:
         return [value.decode("ascii", "surrogateescape") for each, value in scope["headers"] if each == name]
 
-    peer, (_, port) = (scope.get("client") or ("unknown",))[0], scope.get("server") or ("", 0)
+    peer = (scope.get("client") or ("unknown",))[0]
+    (_, port) = scope.get("server") or ("", 0)
     caller = PeerInfo(peer, port, header(b"origin"), header(b"host"), scope.get("scheme") in ("https", "wss"))
     path = scope["path"].removeprefix(scope.get("root_path", "").rstrip("/")) or "/"
     if scope["type"] == "http":
-        page = await pages.answer(caller, "/v1/" if path == PATH else path, "".join(header(b"authorization")))
+        page = await routes.answer(caller, "/v1/" if path == PATH else path, "".join(header(b"authorization")))
         assert page
         headers = [(name.lower().encode(), value.encode()) for name, value in page.headers.items()]
         await send({"type": "http.response.start", "status": int(page.status), "headers": headers})
@@ -40,31 +41,34 @@ async def handle_request(
             await send({"type": "websocket.close", "code": POLICY_VIOLATION})
             return
         await send({"type": "websocket.accept"})
-        channel = _Channel(caller, send)
-        reader = asyncio.create_task(channel.read(receive))
+        transport = _AsgiTransport(caller, send)
+        reader = asyncio.create_task(transport.read(receive))
         try:
-            await door.admit(channel)
-            await channel.finish(1000)
+            await manager.admit(transport)
+            await transport.finish(1000)
         finally:
             reader.cancel()
 
 
-class _Channel:
+class _AsgiTransport:
+    """A `MessageTransport` over a WebSocket that an ASGI host serves."""
+
     round_trip_us = 0  # the host answers pings, and sends its own
 
     def __init__(self, caller: PeerInfo, send: Send) -> None:
-        self.caller, self._send = caller, send
+        self.caller = caller
+        self._send = send
         self._waiting: asyncio.Queue[ReceivedMessage | None] = asyncio.Queue(MAX_WAITING)
         self._next: ReceivedMessage | None = None
         self._is_open = True
 
     async def read(self, receive: Receive) -> None:
-        allowance = TokenBucket(LIMITS.messages_per_second, LIMITS.messages_per_second)
+        rate_limit = TokenBucket(LIMITS.messages_per_second, LIMITS.messages_per_second)
         try:
             while (message := await receive())["type"] == "websocket.receive":
                 data = message["bytes"] if message.get("text") is None else message["text"]
                 await self._waiting.put(ReceivedMessage(data, now_us()))
-                if wait_s := allowance.spend(now_us() / 1e6, 1):
+                if wait_s := rate_limit.spend(now_us() / 1e6, 1):
                     await asyncio.sleep(wait_s)
             await self._waiting.put(None)  # behind its last messages
         except Exception:
@@ -81,7 +85,8 @@ class _Channel:
     async def take(self, most: int) -> list[ReceivedMessage]:
         await self.ready()
         taken = [self._next, *(self._waiting.get_nowait() for _ in range(min(most - 1, self._waiting.qsize())))]
-        self._next, self._is_open = None, None not in taken
+        self._next = None
+        self._is_open = None not in taken
         return [each for each in taken if each]
 
     def rest(self, seconds: float) -> None:

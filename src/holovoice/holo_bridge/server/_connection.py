@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Sequence
 from contextlib import closing, suppress
 
 from msgspec.structs import replace
@@ -20,12 +21,16 @@ from holovoice.runtime.engine._engine import Engine
 from holovoice.runtime.messages._events import Event
 from holovoice.runtime.messages._priority_class import PriorityClass
 
-QUIET_S = 15
-BATCH = 32
-LONGEST_BUSY_S, LONGEST_BUSY_IN_A_CROWD_S = 0.0005, 0.004  # before ticks and other clients get a turn
-# Of the event loop, for one of several clients. Five microphones under a reply take a fifth.
-LOOP_SHARE, LOOP_BURST_S = 0.3, 2.0
-LONG_STEP_S, MOST_CHARGED_S = 0.01, 0.5  # one long step holds an answer up more than many short ones, and costs more
+IDLE_TIMEOUT_S = 15  # with no message, before the client is pinged; and again for its pong
+MAX_BATCH = 32  # messages
+# After so much work for one client, ticks and other clients get a turn.
+LONGEST_BUSY_S = 0.0005
+LONGEST_BUSY_IN_A_CROWD_S = 0.004
+# One of several clients may have this share of the event loop. Five microphones under a reply take a fifth.
+LOOP_SHARE = 0.3
+LOOP_BURST_S = 2.0
+LONG_STEP_S = 0.01  # one long step holds an answer up more than many short ones, so it is charged more
+MAX_CHARGE_S = 0.5
 # In a crowd, a client whose wearer is silent is read this often. Speech is noticed later, but no answer is.
 REST_S = 0.08
 
@@ -33,24 +38,30 @@ log = logging.getLogger(__name__)
 
 
 class Connection:
+    """One admitted client: it reads the client's messages at a fair pace, and sends it its session's events."""
+
     def __init__(
         self,
-        channel: MessageTransport,
+        transport: MessageTransport,
         hello: Hello,
         audio_setup: AudioSetup,
         engine: Engine,
         priority_class: PriorityClass,
-        turnstile: ReadScheduler,
+        read_scheduler: ReadScheduler,
     ) -> None:
-        self.channel, self._hello, self._engine, self._turnstile = channel, hello, engine, turnstile
-        self._outbox = SendQueue(channel, lambda event: self._clerk.note_sending(event))
+        self.transport = transport
+        self._hello = hello
+        self._engine = engine
+        self._read_scheduler = read_scheduler
+        self._send_queue = SendQueue(transport, lambda event: self._dispatcher.note_sending(event))
         self._waiting_since: float | None = None  # for a message
-        self._loop_time, self._charged_until_s = TokenBucket(LOOP_SHARE, LOOP_BURST_S), 0.0
+        self._loop_time = TokenBucket(LOOP_SHARE, LOOP_BURST_S)
+        self._charged_until_s = 0.0
         self.live = LiveSession(
             engine,
             hello.audio.rate,
             hello.audio.channels,
-            self._post,
+            self._send_events,
             frame_rate=hello.frame_rate,
             local_renderer=bool(hello.local_renderer),
             label=hello.label or "",
@@ -58,88 +69,99 @@ class Connection:
             audio_setup=audio_setup,
             priority_class=priority_class,
         )
-        self._clerk = MessageDispatcher(self.live, hello, engine.session_config.speech, self._outbox.put)
+        self._dispatcher = MessageDispatcher(engine, self.live, hello, self._send_queue.put)
 
     @property
     def is_answering(self) -> bool:
-        return self.live.is_answering or bool(self._outbox.unread_bytes)
+        return self.live.is_answering or bool(self._send_queue.unread_bytes)
 
     @property
     def is_streaming(self) -> bool:
         return self._waiting_since is None or time.perf_counter() - self._waiting_since < 1
 
     async def run(self, new_token: str | None) -> None:
-        session, reply_audio = self.live.session, AudioFormat(self._engine.session_config.reply_rate, 1, "s16le")
-        limits = replace(LIMITS, clients=self._engine.settings.max_clients)
-        facts = self._engine.provider, limits, self._engine.capabilities.providers, replace(session.state, frame=0)
-        self._outbox.put(
-            Welcome(PROTOCOL_VERSION, session.name, reply_audio, *facts, 0, self.live.priority_class, new_token)
+        session = self.live.session
+        welcome = Welcome(
+            protocol=PROTOCOL_VERSION,
+            session=session.name,
+            reply_audio=AudioFormat(self._engine.session_config.reply_rate, 1, "s16le"),
+            provider=self._engine.provider,
+            limits=replace(LIMITS, clients=self._engine.settings.max_clients),
+            providers=self._engine.capabilities.providers,
+            state=replace(session.state, frame=0),
+            frame=0,
+            priority=self.live.priority_class,
+            token=new_token,
         )
-        log.info("Session %s began, from %s", session.name, self.channel.caller.peer)
-        duties = self._outbox.write, self._clerk.measure_clock, self._watch, self._beat
-        tasks = [asyncio.create_task(each()) for each in duties]
+        self._send_queue.put(welcome)
+        log.info("Session %s began, from %s", session.name, self.transport.caller.peer)
+        background = self._send_queue.write, self._dispatcher.measure_clock, self._watch_liveness, self._send_heartbeats
+        tasks = [asyncio.create_task(each()) for each in background]
         try:
-            with closing(self.live), suppress(TransportClosed):
+            with closing(self.live), closing(self._dispatcher), suppress(TransportClosed):
                 while True:
                     self._waiting_since = time.perf_counter()
-                    await self.channel.ready()
+                    await self.transport.ready()
                     self._waiting_since = None
                     await self._wait_turn()
-                    await self._read(await self.channel.take(BATCH))
+                    await self._read(await self.transport.take(MAX_BATCH))
         finally:
             for task in tasks:
                 task.cancel()
             log.info("Session %s ended, with %d samples lost", session.name, session.lost_samples)
 
-    async def _read(self, arrivals: list[ReceivedMessage]) -> None:
-        began_s, self._charged_until_s = time.perf_counter(), time.thread_time()
+    async def _read(self, batch: list[ReceivedMessage]) -> None:
+        began_s = time.perf_counter()
+        self._charged_until_s = time.thread_time()
         longest_s = LONGEST_BUSY_IN_A_CROWD_S if self._engine.is_crowded else LONGEST_BUSY_S
-        for _ in self._clerk.handle(arrivals, self.channel.round_trip_us):
+        for _ in self._dispatcher.handle(batch, self.transport.round_trip_us):
             if (busy_s := time.perf_counter() - began_s) > longest_s or self.live.session.is_behind:
                 await asyncio.sleep(self._charge(busy_s))
                 await self.live.catch_up()
                 await self._wait_turn()
-                began_s, self._charged_until_s = time.perf_counter(), time.thread_time()
-        self._turnstile.note_heard(min(self._clerk.heard_s, 1))
-        if (wait_s := self._charge(time.perf_counter() - began_s)) or len(arrivals) == BATCH:
+                began_s = time.perf_counter()
+                self._charged_until_s = time.thread_time()
+        self._read_scheduler.note_heard(min(self._dispatcher.batch_audio_s, 1))
+        if (wait_s := self._charge(time.perf_counter() - began_s)) or len(batch) == MAX_BATCH:
             await asyncio.sleep(wait_s)
-        elif self._engine.is_crowded and self._clerk.may_rest:
-            self.channel.rest(REST_S)
+        elif self._engine.is_crowded and self._dispatcher.may_rest:
+            self.transport.rest(REST_S)
 
     async def _wait_turn(self) -> None:
         if self._engine.is_crowded:
-            await self._turnstile.enter(self.live.priority_class)
+            await self._read_scheduler.enter(self.live.priority_class)
 
     def _charge(self, busy_s: float) -> float:
+        """Count work against the client's share of the event loop. Return how long it must now wait."""
         if busy_s > LONG_STEP_S:  # it may only have been pre-empted
             busy_s = min(busy_s, time.thread_time() - self._charged_until_s)
-        cost_s = min(MOST_CHARGED_S, busy_s * max(1, busy_s / LONG_STEP_S))
+        cost_s = min(MAX_CHARGE_S, busy_s * max(1, busy_s / LONG_STEP_S))
         return self._loop_time.spend(time.perf_counter(), cost_s) if self._engine.sessions > 1 else 0
 
-    async def _watch(self) -> None:
+    async def _watch_liveness(self) -> None:
         """Drop a client that sends nothing and answers no ping. Any message is a sign of life."""
         with suppress(TransportClosed):
             with suppress(TimeoutError):  # the first round trip, which the keepalive would measure only later
-                await asyncio.wait_for(self.channel.probe(), QUIET_S)
+                await asyncio.wait_for(self.transport.probe(), IDLE_TIMEOUT_S)
             while True:
                 since = self._waiting_since
                 quiet_s = 0 if since is None else time.perf_counter() - since
-                if quiet_s < QUIET_S:
-                    await asyncio.sleep(QUIET_S - quiet_s)
+                if quiet_s < IDLE_TIMEOUT_S:
+                    await asyncio.sleep(IDLE_TIMEOUT_S - quiet_s)
                     continue
                 try:
-                    await asyncio.wait_for(self.channel.probe(), QUIET_S)
-                    await asyncio.sleep(QUIET_S)
+                    await asyncio.wait_for(self.transport.probe(), IDLE_TIMEOUT_S)
+                    await asyncio.sleep(IDLE_TIMEOUT_S)
                 except TimeoutError:
                     if self._waiting_since == since:
-                        self.channel.abort()
+                        self.transport.abort()
                         return
 
-    async def _beat(self) -> None:
+    async def _send_heartbeats(self) -> None:
         while self._hello.heartbeat_ms:
             await asyncio.sleep(self._hello.heartbeat_ms / 1000)
-            self._outbox.put(Alive(self.live.next_frame))
+            self._send_queue.put(Alive(self.live.next_frame))
 
-    def _post(self, events: list[Event]) -> None:
+    def _send_events(self, events: Sequence[Event]) -> None:
         for event in events:
-            self._outbox.put(event)
+            self._send_queue.put(event)

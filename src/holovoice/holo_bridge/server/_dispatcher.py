@@ -1,158 +1,156 @@
-"""Do what one client's messages ask."""
+"""Decodes one client's messages, and passes each to the part that handles it."""
 
 import asyncio
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
 from holovoice._errors import HoloVoiceError
+from holovoice.audio.io._source import AudioChunk
 from holovoice.holo_bridge import _protocol as protocol
-from holovoice.holo_bridge._protocol import LIMITS, AudioPacket, ProtocolError, ServerMessage
+from holovoice.holo_bridge._protocol import LIMITS, ProtocolError, ServerMessage
 from holovoice.holo_bridge._token_bucket import TokenBucket
+from holovoice.holo_bridge.server._synthesizer import Synthesizer
 from holovoice.holo_bridge.transport._interface import ReceivedMessage
 from holovoice.runtime.drivers._live import LiveSession
+from holovoice.runtime.engine._engine import Engine
 from holovoice.runtime.messages._events import Error
-from holovoice.runtime.messages._listening import Listen
-from holovoice.runtime.messages._requests import AskHelp, ChangeScene, ChangeVocabulary, Dictate
-from holovoice.runtime.recording._format import Passed
+from holovoice.runtime.messages._requests import ChangeScene, ChangeVocabulary, ClientRequest
 from holovoice.runtime.session.queues._synthesis import ClauseSynthesis
 from holovoice.trace._clock import now_us
 from holovoice.trace._format import UtteranceSummary
 from holovoice.trace._stages import stage_kind
-from holovoice.tts._cache import SpeechCache
 
-CLOCK_REQUEST_S, FIRST_CLOCK_REQUESTS = 1.0, 8  # the first few come twenty times as often
-OPEN_CLOCK_REQUESTS = 16
-REAL_TIME_S = 0.25  # more audio than this at once comes from a backlog or a file
-SEAM_US = 20_000  # by which two messages' times may disagree, and they still be joined
+CLOCK_REQUEST_INTERVAL_S = 1.0
+FIRST_CLOCK_REQUESTS = 8
+FIRST_CLOCK_REQUEST_INTERVAL_S = 0.05
+MAX_OPEN_CLOCK_REQUESTS = 16
+REAL_TIME_BATCH_S = 0.25  # more audio than this at once comes from a backlog or a file
+JOIN_TOLERANCE_US = 20_000  # by which two chunks' times may disagree, and they still be joined
+
+# Reports are not requests, and a client could not go on without a change to its vocabularies or its scene.
+_NEVER_RATE_LIMITED = protocol.Clock | protocol.Applied | protocol.Playing | ChangeVocabulary | ChangeScene
 
 
 class MessageDispatcher:
+    """Passes one client's audio and requests to its session, and its reports of timing to the tracer."""
+
     def __init__(
-        self, live: LiveSession, hello: protocol.Hello, speech: SpeechCache, send: Callable[[ServerMessage], None]
+        self, engine: Engine, live: LiveSession, hello: protocol.Hello, send: Callable[[ServerMessage], None]
     ) -> None:
-        self._live, self._tracer, self._hello, self._speech, self._send = live, live.tracer, hello, speech, send
-        self._tracer.on_summary = self._send_timing if hello.timings else None
-        self._requests = TokenBucket(LIMITS.requests_per_second, LIMITS.request_burst)
+        self.batch_audio_s = 0.0  # in the latest batch of messages
+        self._live = live
+        self._tracer = live.tracer
+        self._hello = hello
+        self._send = send
+        self._request_limit = TokenBucket(LIMITS.requests_per_second, LIMITS.request_burst)
         self._clock_requests: dict[int, int] = {}  # when each was sent
-        self._sample: ClauseSynthesis | None = None
-        self._unheard: list[tuple[AudioPacket, int]] = []  # each follows the one before
-        self.heard_s = 0.0  # in the latest batch
+        self._synthesizer = Synthesizer(engine, live.session.name, self._send_synthesized)
+        self._chunks: list[AudioChunk] = []  # not yet heard; each follows the one before
+        self._last_chunk_arrived_us = 0
+        if hello.timings:
+            self._tracer.on_summary = self._send_timing
 
     @property
     def may_rest(self) -> bool:
-        return 0 < self.heard_s < REAL_TIME_S and self._live.session.is_listening_idly
+        """Whether the client streams silence in real time, so that it can be read less often."""
+        return 0 < self.batch_audio_s < REAL_TIME_BATCH_S and self._live.session.is_listening_idly
 
-    def handle(self, arrivals: list[ReceivedMessage], round_trip_us: int) -> Iterator[None]:
-        """It yields after each piece of work. Audio that came together is heard as one, after the frames among it."""
-        self.heard_s = 0
-        for data, arrived in arrivals:
+    def handle(self, batch: list[ReceivedMessage], round_trip_us: int) -> Iterator[None]:
+        """Yield after each piece of work. Audio that came together is heard as one, after the frames among it."""
+        self.batch_audio_s = 0
+        for data, arrived_us in batch:
             try:
                 if isinstance(data, bytes):
-                    if not self._follows(audio := protocol.decode_audio(data, self._hello.audio)):
-                        yield from self._hear(round_trip_us)
-                    self._unheard.append((audio, arrived))
+                    chunk = protocol.decode_audio(data, self._hello.audio)
+                    if not self._is_contiguous(chunk):
+                        yield from self._hear_chunks(round_trip_us)
+                    self._chunks.append(chunk)
+                    self._last_chunk_arrived_us = arrived_us
                 elif isinstance(message := protocol.decode_json(data), protocol.Frame):
-                    frame, work_us = message.frame, _whole(message.work_us)
-                    self._live.note_frame(frame, round(message.time_us), work_us, arrived, round_trip_us)
-                    self._live.session.aim(message.aimed)
+                    work_us = _rounded(message.work_us)
+                    self._live.note_frame(message.frame, message.aim, work_us, arrived_us, round_trip_us)
                 else:
-                    yield from self._hear(round_trip_us)
-                    self._take(message, arrived)
+                    yield from self._hear_chunks(round_trip_us)
+                    self._check_rate(message)
+                    self._handle_message(message, arrived_us)
             except ProtocolError as refusal:
-                with self._live.step() as session:
-                    session.emit(Error(refusal.code, str(refusal)))
+                self._live.apply(Error(refusal.code, str(refusal)))
             yield
-        yield from self._hear(round_trip_us)
+        yield from self._hear_chunks(round_trip_us)
 
-    def note_sending(self, event: ServerMessage) -> None:
-        if isinstance(event, protocol.ClockRequest):
-            self._clock_requests[event.id] = now_us()
-            self._clock_requests.pop(event.id - OPEN_CLOCK_REQUESTS, None)
-        self._tracer.sent(event)
+    def note_sending(self, message: ServerMessage) -> None:
+        if isinstance(message, protocol.ClockRequest):
+            self._clock_requests[message.id] = now_us()
+            self._clock_requests.pop(message.id - MAX_OPEN_CLOCK_REQUESTS, None)
+        self._tracer.sent(message)
 
     async def measure_clock(self) -> None:
-        for request in count(1) if self._hello.clock_sync else ():
-            self._send(protocol.ClockRequest(request, self._live.next_frame))
-            await asyncio.sleep(CLOCK_REQUEST_S / (20 if request < FIRST_CLOCK_REQUESTS else 1))
-
-    def _follows(self, audio: AudioPacket) -> bool:
-        if not self._unheard:
-            return True
-        first, last = self._unheard[0][0], self._unheard[-1][0]
-        expected_us = first.time_us + (audio.index - first.index) * 1e6 / self._hello.audio.rate
-        return audio.index == last.index + len(last.samples) and abs(audio.time_us - expected_us) < SEAM_US
-
-    def _hear(self, round_trip_us: int) -> Iterator[None]:
-        if unheard := self._unheard:
-            self._unheard, (first, _), (_, arrived) = [], unheard[0], unheard[-1]
-            samples = first.samples if len(unheard) == 1 else np.concatenate([each.samples for each, _ in unheard])
-            self.heard_s += len(samples) / self._hello.audio.rate
-            yield from self._live.pieces(samples, first.index, first.time_us, arrived, round_trip_us)
-
-    def _take(self, message: protocol.ClientMessage, arrived: int) -> None:
-        match message:
-            case protocol.Clock(request, time_us, received_us):
-                if (sent := self._clock_requests.pop(request, None)) is not None:
-                    received_us = time_us if received_us is None else received_us
-                    self._tracer.note_exchange(sent, round(received_us), round(time_us), arrived)
-            case protocol.Applied(utterance, time_us, received_us, frame):
-                self._tracer.note_applied(utterance, _whole(received_us), round(time_us), frame)
-            case protocol.Playing(reply, time_us, received_us):
-                self._tracer.note_playing(reply, _whole(received_us), round(time_us))
-            case ChangeVocabulary():  # these two are slowed, never refused: a client could not go on without one
-                with self._live.step() as session:
-                    session.change_vocabulary(message)
-            case ChangeScene():
-                with self._live.step() as session:
-                    session.change_scene(message, time.perf_counter())
-            case _:
-                self._obey(message)
-
-    def _obey(self, request: protocol.ClientMessage) -> None:
-        if not self._requests.take(time.perf_counter()):
-            raise ProtocolError(
-                "rate_limited", f"more than {LIMITS.requests_per_second} requests a second; this is ignored"
+        if not self._hello.clock_sync:
+            return
+        for id in count(1):
+            self._send(protocol.ClockRequest(id, self._live.next_frame))
+            await asyncio.sleep(
+                FIRST_CLOCK_REQUEST_INTERVAL_S if id < FIRST_CLOCK_REQUESTS else CLOCK_REQUEST_INTERVAL_S
             )
-        if isinstance(request, protocol.Hello):
-            raise ProtocolError("bad_message", "`hello` comes once; reconnect to change it")
-        if isinstance(request, protocol.Say | protocol.Hush | protocol.Marker):
-            self._live.journal.note(Passed("client", request))
-        with self._live.step() as session:
-            match request:
-                case protocol.Say():
-                    cuts_in, position = bool(request.replace), request.position
-                    session.say(request.text, request.id, cuts_in=cuts_in, position=position, anchor=request.anchor)
-                case protocol.Hush():
-                    session.hush()
-                case protocol.Text():
-                    session.read(request.text)
-                case Listen():
-                    try:
-                        session.listen(request)
-                    except HoloVoiceError as error:
-                        session.emit(Error("bad_message", str(error)))
-                case Dictate():
-                    session.dictate(request)
-                case AskHelp():
-                    session.list_examples()
-                case protocol.Marker():
-                    self._tracer.note_marker(request.text, _whole(request.time_us))
-                case protocol.Synthesize():
-                    self._synthesize(request.text)
 
-    def _synthesize(self, text: str) -> None:
-        def send(made: ClauseSynthesis) -> None:
-            if made.error:
-                self._live.session.emit(Error("speech_failed", str(made.error)))
-            else:
-                self._send(protocol.Synthesized(text, made.pcm, self._live.next_frame))
+    def close(self) -> None:
+        self._synthesizer.close()
 
-        if self._sample:
-            self._sample.cancel()
-        self._sample = ClauseSynthesis(text, self._live.session.desk, self._speech, then=send)
+    def _is_contiguous(self, chunk: AudioChunk) -> bool:
+        if not self._chunks:
+            return True
+        first = self._chunks[0]
+        last = self._chunks[-1]
+        expected_us = first.time_us + (chunk.index - first.index) * 1e6 / self._hello.audio.rate
+        return chunk.index == last.index + len(last.samples) and abs(chunk.time_us - expected_us) < JOIN_TOLERANCE_US
+
+    def _hear_chunks(self, round_trip_us: int) -> Iterator[None]:
+        if not self._chunks:
+            return
+        joined = self._chunks[0]
+        if len(self._chunks) > 1:
+            joined = replace(joined, samples=np.concatenate([each.samples for each in self._chunks]))
+        self._chunks = []
+        self.batch_audio_s += len(joined.samples) / self._hello.audio.rate
+        yield from self._live.hear_in_pieces(joined, self._last_chunk_arrived_us, round_trip_us)
+
+    def _check_rate(self, message: protocol.ClientMessage) -> None:
+        if not isinstance(message, _NEVER_RATE_LIMITED) and not self._request_limit.take(time.perf_counter()):
+            cause = f"more than {LIMITS.requests_per_second} requests a second"
+            raise ProtocolError("rate_limited", f"{cause}; this is ignored")
+
+    def _handle_message(self, message: protocol.ClientMessage, arrived_us: int) -> None:
+        match message:
+            case _ if isinstance(message, ClientRequest):
+                try:
+                    self._live.apply(message)
+                except HoloVoiceError as error:
+                    raise ProtocolError("bad_message", str(error)) from None
+            case protocol.Clock(id, time_us, received_us):
+                if (sent_us := self._clock_requests.pop(id, None)) is not None:
+                    received_us = time_us if received_us is None else received_us
+                    self._tracer.note_exchange(sent_us, round(received_us), round(time_us), arrived_us)
+            case protocol.Applied(utterance, time_us, received_us, frame):
+                self._tracer.note_applied(utterance, _rounded(received_us), round(time_us), frame)
+            case protocol.Playing(reply, time_us, received_us):
+                self._tracer.note_playing(reply, _rounded(received_us), round(time_us))
+            case protocol.Marker():
+                self._live.recorder.record_for_reading(message)
+                self._tracer.note_marker(message.text, _rounded(message.time_us))
+            case protocol.Synthesize():
+                self._synthesizer.start(message.text, self._live.priority_class)
+            case protocol.Hello():
+                raise ProtocolError("bad_message", "`hello` comes once; reconnect to change it")
+
+    def _send_synthesized(self, synthesis: ClauseSynthesis) -> None:
+        if synthesis.error:
+            self._live.apply(Error("speech_failed", str(synthesis.error)))
+        else:
+            self._send(protocol.Synthesized(synthesis.clause, synthesis.pcm, self._live.next_frame))
 
     def _send_timing(self, summary: UtteranceSummary) -> None:
         if summary.is_timed:
@@ -161,5 +159,5 @@ class MessageDispatcher:
             self._send(protocol.Timing(summary.utterance, tuple(path), self._live.next_frame, *times))
 
 
-def _whole(time_us: float | None) -> int | None:
+def _rounded(time_us: float | None) -> int | None:
     return None if time_us is None else round(time_us)

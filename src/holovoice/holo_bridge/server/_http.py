@@ -19,7 +19,8 @@ from holovoice.holo_bridge.pairing._authenticator import Authenticator, PeerInfo
 from holovoice.runtime.engine._engine import Engine
 from holovoice.trace.sinks._metrics import METRICS_CONTENT_TYPE
 
-DUMPS_PER_SECOND, DUMP_BURST = 0.5, 5
+DUMPS_PER_SECOND = 0.5
+DUMP_BURST = 5
 
 _TYPES = {
     ".html": "text/html",
@@ -31,7 +32,9 @@ _TYPES = {
 _OWN_HOST_ONLY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 
-class Page(NamedTuple):
+class HttpResponse(NamedTuple):
+    """The status, headers and body of an answer to an HTTP request."""
+
     status: HTTPStatus
     headers: dict[str, str]
     body: bytes
@@ -46,9 +49,16 @@ def _public() -> dict[str, tuple[bytes, str]]:
 
 
 class HttpRoutes:
-    def __init__(self, engine: Engine, gate: Authenticator, clients: Callable[[], int], *, has_tls: bool) -> None:
+    """Answers the server's plain HTTP requests: the page, `/healthz`, `/metrics` and `/trace`."""
+
+    def __init__(
+        self, engine: Engine, authenticator: Authenticator, clients: Callable[[], int], *, has_tls: bool
+    ) -> None:
         assert engine.recorder
-        self._engine, self._recorder, self._gate, self._has_tls = engine, engine.recorder, gate, has_tls
+        self._engine = engine
+        self._recorder = engine.recorder
+        self._authenticator = authenticator
+        self._has_tls = has_tls
         self._dumps = TokenBucket(DUMPS_PER_SECOND, DUMP_BURST)
         watch = self._recorder.metrics.watch
         watch("sessions", "Connected clients", clients)
@@ -56,7 +66,7 @@ class HttpRoutes:
         watch("overload_step", "0, or the step in force from 1 to 4", lambda: engine.load.step)
         watch("worker_jobs", "Jobs that are waiting or running", lambda: engine.worker.unfinished)
 
-    async def answer(self, caller: PeerInfo, path: str, authorization: str) -> Page | None:
+    async def answer(self, caller: PeerInfo, path: str, authorization: str) -> HttpResponse | None:
         """None lets the WebSocket's handshake go on."""
         if self._has_tls and not caller.is_encrypted and not is_loopback(caller.peer):
             return _demand_tls(path, "".join(caller.hosts))
@@ -76,7 +86,7 @@ class HttpRoutes:
         headers = {"Access-Control-Allow-Origin": "*", "Content-Security-Policy": _OWN_HOST_ONLY}
         return _response(HTTPStatus.OK, body, f"{kind}; charset=utf-8", headers)
 
-    async def _private(self, path: str) -> Page:
+    async def _private(self, path: str) -> HttpResponse:
         if path == "/metrics":
             self._recorder.flush()
             return _response(HTTPStatus.OK, await asyncio.to_thread(self._recorder.metrics.text), METRICS_CONTENT_TYPE)
@@ -85,11 +95,11 @@ class HttpRoutes:
         dump = self._recorder.dump(self._engine.tracing.open_utterances())
         return _response(HTTPStatus.OK, await asyncio.to_thread(b"".join, dump), "application/json")
 
-    def _refusal_of(self, caller: PeerInfo, authorization: str) -> Page | None:
+    def _refusal_of(self, caller: PeerInfo, authorization: str) -> HttpResponse | None:
         scheme, _, offered = authorization.partition(" ")
         token = offered.encode(errors="surrogateescape").decode(errors="replace") if scheme.lower() == "bearer" else ""
         try:
-            if self._gate.may_read(caller, time.perf_counter(), token):
+            if self._authenticator.may_read(caller, time.perf_counter(), token):
                 return None
         except ProtocolError as refusal:
             return _refusal(HTTPStatus.TOO_MANY_REQUESTS, str(refusal))
@@ -97,17 +107,17 @@ class HttpRoutes:
         return _refusal(HTTPStatus.UNAUTHORIZED, needed, {"WWW-Authenticate": "Bearer"})
 
 
-def _demand_tls(path: str, host: str) -> Page:
+def _demand_tls(path: str, host: str) -> HttpResponse:
     if path == "/" and re.fullmatch(r"[\w.:\[\]-]+", host, re.ASCII):
         return _refusal(HTTPStatus.TEMPORARY_REDIRECT, "use https://", {"Location": f"https://{host}/"})
     return _refusal(HTTPStatus.FORBIDDEN, "from another machine, use wss:// or https://")
 
 
-def _refusal(status: HTTPStatus, text: str, headers: dict[str, str] | None = None) -> Page:
+def _refusal(status: HTTPStatus, text: str, headers: dict[str, str] | None = None) -> HttpResponse:
     return _response(status, f"{text}\n".encode(), "text/plain; charset=utf-8", headers)
 
 
-def _response(status: HTTPStatus, body: bytes, content_type: str, more: dict[str, str] | None = None) -> Page:
+def _response(status: HTTPStatus, body: bytes, content_type: str, more: dict[str, str] | None = None) -> HttpResponse:
     headers = {"Content-Type": content_type, "Content-Length": str(len(body)), "Cache-Control": "no-store"}
     headers |= {"X-Content-Type-Options": "nosniff", "Connection": "close", **(more or {})}
-    return Page(status, headers, body)
+    return HttpResponse(status, headers, body)

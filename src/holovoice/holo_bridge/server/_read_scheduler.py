@@ -1,4 +1,4 @@
-"""Share the event loop by class. It lets few readers through in each turn of the loop, which keeps the turns short."""
+"""Shares the event loop among clients by priority class."""
 
 import asyncio
 import heapq
@@ -10,24 +10,28 @@ from holovoice.runtime.messages._priority_class import CLASS_DELAY_S, PriorityCl
 
 OPEN_S = 0.002  # of each turn of the loop, while nobody waits
 SATURATED_WAIT_S = 0.06
-HEAD_START_SHARE = 0.05  # of that for the worker
+CLASS_DELAY_SHARE = 0.05  # of that for the worker
 
 
 class ReadScheduler:
+    """Decides which client's messages are read next. It lets few through in each turn of the event loop."""
+
     def __init__(self) -> None:
         self._waiting: list[tuple[float, int, asyncio.Future[None]]] = []
         self._numbers = count()
         self._opened_s: float | None = None  # in this turn of the loop
         self._shortest_waits_s: dict[PriorityClass, float] = {}
-        self._heard_s, self._since_s = 0.0, time.perf_counter()
+        self._heard_s = 0.0
+        self._since_s = time.perf_counter()
 
     async def enter(self, priority_class: PriorityClass) -> None:
-        now_s, loop = time.perf_counter(), asyncio.get_running_loop()
+        now_s = time.perf_counter()
+        loop = asyncio.get_running_loop()
         if self._opened_s is None:
             self._opened_s = now_s
             loop.call_soon(self._turn)
         if priority_class != "critical" and (self._waiting or now_s > self._opened_s + OPEN_S):
-            due_s = now_s + HEAD_START_SHARE * CLASS_DELAY_S[priority_class]
+            due_s = now_s + CLASS_DELAY_SHARE * CLASS_DELAY_S[priority_class]
             heapq.heappush(self._waiting, (due_s, next(self._numbers), turn := loop.create_future()))
             await turn
         self._shortest_waits_s[priority_class] = min(
@@ -45,7 +49,9 @@ class ReadScheduler:
         now_s = time.perf_counter()
         is_saturated = max(self._shortest_waits_s.values(), default=0) > SATURATED_WAIT_S
         streams = self._heard_s / (now_s - self._since_s)
-        self._shortest_waits_s, self._heard_s, self._since_s = {}, 0, now_s
+        self._shortest_waits_s = {}
+        self._heard_s = 0
+        self._since_s = now_s
         return streams if is_saturated else None
 
     def _turn(self) -> None:

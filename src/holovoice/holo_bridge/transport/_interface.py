@@ -4,19 +4,25 @@ from typing import NamedTuple, Protocol
 
 from holovoice.holo_bridge.pairing._authenticator import PeerInfo
 
-GOING_AWAY, POLICY_VIOLATION, INTERNAL_ERROR = 1001, 1008, 1011
+GOING_AWAY = 1001
+POLICY_VIOLATION = 1008
+INTERNAL_ERROR = 1011
 
 
 class TransportClosed(Exception):
-    pass
+    """The exception that a client's WebSocket has closed."""
 
 
 class ReceivedMessage(NamedTuple):
+    """One WebSocket message, and when it was read from the socket."""
+
     data: str | bytes
     time_us: int
 
 
 class MessageTransport(Protocol):
+    """One client's WebSocket, as the server needs it, whichever library serves it."""
+
     @property
     def caller(self) -> PeerInfo: ...
 

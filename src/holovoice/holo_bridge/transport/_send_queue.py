@@ -12,8 +12,11 @@ log = logging.getLogger(__name__)
 
 
 class SendQueue:
-    def __init__(self, channel: MessageTransport, on_sending: Callable[[ServerMessage], None]) -> None:
-        self._channel, self._on_sending = channel, on_sending
+    """Sends messages to one client in order, and drops the client if too many bytes wait unread."""
+
+    def __init__(self, transport: MessageTransport, on_sending: Callable[[ServerMessage], None]) -> None:
+        self._transport = transport
+        self._on_sending = on_sending
         self._waiting: asyncio.Queue[tuple[ServerMessage, str | bytes]] = asyncio.Queue()
         self.unread_bytes = 0
 
@@ -23,13 +26,13 @@ class SendQueue:
         self._waiting.put_nowait((event, data := encode(event)))
         self.unread_bytes += len(data)
         if self.unread_bytes > LIMITS.unread_bytes:
-            log.warning("A client at %s is dropped, because it does not read its events", self._channel.caller.peer)
-            self._channel.abort()
+            log.warning("A client at %s is dropped, because it does not read its events", self._transport.caller.peer)
+            self._transport.abort()
 
     async def write(self) -> None:
         with suppress(TransportClosed):
             while True:
                 event, data = await self._waiting.get()
                 self._on_sending(event)
-                await self._channel.put(data)
+                await self._transport.put(data)
                 self.unread_bytes -= len(data)

@@ -6,14 +6,16 @@ import ssl
 from contextlib import suppress
 from typing import Any, cast
 
-from holovoice.holo_bridge.transport._websocket import Socket
+from holovoice.holo_bridge.transport._websocket import WebSocketTransport
 
 FIRST_BYTE_TIMEOUT_S = HANDSHAKE_TIMEOUT_S = 10
 TLS_HANDSHAKE = b"\x16"
 
 
-def either_kind(context: ssl.SSLContext) -> type[Socket]:
-    class EitherSocket(Socket):
+def tls_or_plain_socket(context: ssl.SSLContext) -> type[WebSocketTransport]:
+    class TlsOrPlainSocket(WebSocketTransport):
+        """A WebSocket that looks at the client's first byte, and starts TLS if that begins a handshake."""
+
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             super().__init__(*args, **kwargs)
             self._early: list[bytes] | None = []  # what follows the handshake before the connection is made
@@ -25,7 +27,10 @@ def either_kind(context: ssl.SSLContext) -> type[Socket]:
             self._opening = asyncio.create_task(self._open(plain))
 
         def data_received(self, data: bytes) -> None:
-            super().data_received(data) if self._early is None else self._early.append(data)
+            if self._early is None:
+                super().data_received(data)
+            else:
+                self._early.append(data)
 
         def eof_received(self) -> None:
             if self._early is None:
@@ -50,12 +55,13 @@ def either_kind(context: ssl.SSLContext) -> type[Socket]:
                 if transport is None:
                     plain.abort()
             if transport and not self._is_lost:
-                early, self._early = self._early, None
+                early = self._early
+                self._early = None
                 super().connection_made(transport)
                 for data in early or ():
                     super().data_received(data)
 
-    return EitherSocket
+    return TlsOrPlainSocket
 
 
 async def _peek(transport: asyncio.Transport) -> bytes:

@@ -19,24 +19,32 @@ from holovoice.trace._clock import now_us
 
 PARSED_AT_ONCE = 2048  # bytes, which may be hundreds of empty frames
 FRAME_BURST = 200
-MAX_WAITING, MAX_WAITING_BYTES = 64, 64 * 1024
+MAX_WAITING = 64
+MAX_WAITING_BYTES = 64 * 1024
 RECEIVE_BUFFER = 256 * 1024  # small, so that a client's own pings do not wait behind minutes of audio
 ROUND_TRIPS = 12
-SPARE_SOCKETS, PEERS_SPARE_SOCKETS = 256, 64  # that have said nothing: in all, and from one other machine
+# that have said nothing: in all, and from one other machine
+SPARE_SOCKETS = 256
+PEERS_SPARE_SOCKETS = 64
 
 
-class Socket(ServerConnection):
+class WebSocketTransport(ServerConnection):
+    """A `MessageTransport` on the `websockets` library, with batched reads and a limit on the rate of frames."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._unparsed, self._read_us = memoryview(b""), 0
-        self._fragments, self._is_text = bytearray(), False
+        self._unparsed = memoryview(b"")
+        self._read_us = 0
+        self._fragments = bytearray()
+        self._is_text = False
         self._waiting: deque[ReceivedMessage] = deque()
         self._waiting_bytes = 0
         self._frames = TokenBucket(LIMITS.messages_per_second, FRAME_BURST)
         self._round_trips: deque[float] = deque(maxlen=ROUND_TRIPS)
-        self._news = asyncio.Event()
+        self._has_news = asyncio.Event()
         self._resting: asyncio.TimerHandle | None = None
-        self._is_paused = self._is_finishing = False
+        self._is_paused = False
+        self._is_finishing = False
         self.is_known = False  # it has sent a message
 
     @property
@@ -55,8 +63,8 @@ class Socket(ServerConnection):
         while not self._waiting:
             if self.state is not State.OPEN:
                 raise TransportClosed
-            self._news.clear()
-            await self._news.wait()
+            self._has_news.clear()
+            await self._has_news.wait()
 
     async def take(self, most: int) -> list[ReceivedMessage]:
         await self.ready()
@@ -100,7 +108,7 @@ class Socket(ServerConnection):
     def connection_lost(self, exc: Exception | None) -> None:
         self._parse_the_rest()
         super().connection_lost(exc)
-        self._news.set()
+        self._has_news.set()
 
     def data_received(self, data: bytes) -> None:
         self._unparsed = memoryview(bytes(self._unparsed) + data if self._unparsed else data)
@@ -139,10 +147,11 @@ class Socket(ServerConnection):
             self.send_data()
             return
         self._waiting_bytes += len(self._waiting[-1].data)
-        self._news.set()
+        self._has_news.set()
 
     def _parse_the_rest(self) -> None:
-        rest, self._unparsed = bytes(self._unparsed), memoryview(b"")
+        rest = bytes(self._unparsed)
+        self._unparsed = memoryview(b"")
         if rest and not self._is_finishing:
             super().data_received(rest)
 
@@ -157,43 +166,56 @@ class Socket(ServerConnection):
 
     def _flow(self) -> None:
         while self._unparsed and not self._is_held():
-            piece, self._unparsed = self._unparsed[:PARSED_AT_ONCE], self._unparsed[PARSED_AT_ONCE:]
+            piece = self._unparsed[:PARSED_AT_ONCE]
+            self._unparsed = self._unparsed[PARSED_AT_ONCE:]
             super().data_received(bytes(piece))
             if wait_s := self._frames.wait_s(now_us() / 1e6):
                 self._resting = self.loop.call_later(wait_s + 0.01, self._wake)
         if (is_held := self._is_held()) != self._is_paused and not self.transport.is_closing():
             self._is_paused = is_held
-            self.transport.pause_reading() if is_held else self.transport.resume_reading()
+            if is_held:
+                self.transport.pause_reading()
+            else:
+                self.transport.resume_reading()
 
 
-class Lobby:
-    """The sockets that have said nothing yet. Past the limit the oldest is dropped, so that they lock nobody out."""
+class SilentSockets:
+    """Tracks the sockets that have sent no message yet, and drops the oldest past a limit, so they lock nobody out."""
 
     def __init__(self, clients: int) -> None:
         self._most = SPARE_SOCKETS + clients
-        self._silent: dict[Socket, tuple[str, asyncio.Transport]] = {}
+        self._silent: dict[WebSocketTransport, tuple[str, asyncio.Transport]] = {}
 
-    def holding(self, kind: type[Socket]) -> type[Socket]:
+    def tracking(self, kind: type[WebSocketTransport]) -> type[WebSocketTransport]:
         enter = self._enter
 
-        class HeldSocket(kind):  # type: ignore[valid-type,misc]
+        class TrackedSocket(kind):  # type: ignore[valid-type,misc]
+            """A socket that counts as silent from when it connects."""
+
             def connection_made(self, transport: asyncio.Transport) -> None:
                 enter(self, transport)
                 super().connection_made(transport)
 
-        return HeldSocket
+        return TrackedSocket
 
-    def empty(self) -> None:
+    def abort_all(self) -> None:
         self._prune()
         for _, transport in self._silent.values():
             transport.abort()
 
-    def _enter(self, socket: Socket, transport: asyncio.Transport) -> None:
+    def _enter(self, socket: WebSocketTransport, transport: asyncio.Transport) -> None:
         self._prune()
-        self._silent[socket] = (peer := (transport.get_extra_info("peername") or ("",))[0]), transport
-        own = [] if is_loopback(peer) else [each for each, (its, _) in self._silent.items() if its == peer]
-        if len(own) > PEERS_SPARE_SOCKETS or len(self._silent) > self._most:
-            self._silent.pop(own[0] if len(own) > PEERS_SPARE_SOCKETS else next(iter(self._silent)))[1].abort()
+        peer = (transport.get_extra_info("peername") or ("",))[0]
+        self._silent[socket] = peer, transport
+        from_peer = [] if is_loopback(peer) else [each for each, (its, _) in self._silent.items() if its == peer]
+        if len(from_peer) > PEERS_SPARE_SOCKETS:
+            self._abort(from_peer[0])
+        elif len(self._silent) > self._most:
+            self._abort(next(iter(self._silent)))
+
+    def _abort(self, socket: WebSocketTransport) -> None:
+        _, transport = self._silent.pop(socket)
+        transport.abort()
 
     def _prune(self) -> None:
         self._silent = {each: its for each, its in self._silent.items() if not (each.is_known or its[1].is_closing())}

@@ -1,1 +1,1 @@
-"""The `piper` package."""
+"""Piper voices' files. Start with `_catalog.py`, which finds a voice by name; `_build.py` converts it."""

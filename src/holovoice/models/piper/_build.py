@@ -21,7 +21,8 @@ def build_voice(source: Path, target: Path) -> None:
         model = onnx.load(source)
         graph = model.graph
         # The latent frames and their mask, and in a voice with several speakers, the speaker's embedding.
-        before_flow, before_vocoder = _seam(graph, "/flow/"), _seam(graph, "/dec/")
+        before_flow = _seam(graph, "/flow/")
+        before_vocoder = _seam(graph, "/dec/")
         if not (before_flow and before_vocoder):
             raise ValueError("it has no flow, or no vocoder")
     except OSError:

@@ -10,7 +10,8 @@ _END = 2**62
 
 
 def quantize_convolutions(graph: onnx.GraphProto, prefixes: tuple[str, ...]) -> None:
-    constants, nodes = {each.name: each for each in graph.initializer}, []
+    constants = {each.name: each for each in graph.initializer}
+    nodes = []
     for node in graph.node:
         if node.name.startswith(prefixes) and (product := _as_product(node, constants)):
             nodes += product.node
@@ -32,7 +33,9 @@ def _as_product(node: onnx.NodeProto, constants: dict[str, onnx.TensorProto]) ->
     is_plain = (settings.get("group", 1), settings.get("dilations", [1]), settings.get("strides", [1])) == (1, [1], [1])
     if not is_plain or kernel.ndim != 3 or kernel.size < _SMALLEST or "pads" not in settings:
         return None
-    g, width, (before, after) = GraphBuilder(f"{node.name}/"), kernel.shape[2], settings["pads"]
+    g = GraphBuilder(f"{node.name}/")
+    width = kernel.shape[2]
+    (before, after) = settings["pads"]
     x = g.op("Pad", g.op("Transpose", node.input[0], perm=[0, 2, 1]), integers(0, before, 0, 0, after, 0))
     taps = [g.op("Slice", x, integers(i), integers(i + 1 - width or _END), integers(1)) for i in range(width)]
     weight = kernel.transpose(2, 1, 0).reshape(-1, len(kernel))

@@ -12,20 +12,28 @@ VOCODER_FILE = "vocoder.onnx"
 
 
 class _Audio(msgspec.Struct):
+    """The `audio` section of a Piper voice's JSON file."""
+
     sample_rate: int
 
 
 class _Espeak(msgspec.Struct):
+    """The `espeak` section of a Piper voice's JSON file."""
+
     voice: str
 
 
 class _Inference(msgspec.Struct):
+    """The `inference` section of a Piper voice's JSON file: its pace and its random variation."""
+
     noise_scale: float = 0.667
     length_scale: float = 1.0
     noise_w: float = 0.8
 
 
 class PiperConfig(msgspec.Struct):
+    """The parts of a Piper voice's JSON file that synthesis needs."""
+
     audio: _Audio
     espeak: _Espeak
     phoneme_id_map: dict[str, list[int]]

@@ -1,1 +1,1 @@
-"""The `whisper` package."""
+"""Whisper models' files. Start with `_catalog.py`, which finds a model by name; `_build.py` converts it."""

@@ -10,12 +10,13 @@ import numpy as np
 
 from holovoice._arrays import Floats
 from holovoice.models._onnx_runtime import OnnxModel
+from holovoice.models._precision import Precision
 from holovoice.models._progress import track
 from holovoice.models._synthetic_vowels import synthetic_vowels
 from holovoice.models.whisper import _layout as layout
 from holovoice.models.whisper._checkpoints import open_checkpoint
 from holovoice.models.whisper._graphs import WhisperGraphs
-from holovoice.models.whisper._layout import PADDING_STRIDE, Precision, WhisperSpec
+from holovoice.models.whisper._layout import PADDING_STRIDE, WhisperSpec
 from holovoice.models.whisper._mel import FULL_WINDOW, log_mel
 
 

@@ -28,6 +28,8 @@ _RENAMED = (
 
 
 class WhisperCheckpoint(NamedTuple):
+    """A Whisper model as it was published: its dimensions, its tokens and its weights."""
+
     spec: WhisperSpec
     tokens: list[bytes]
     weight: Callable[[str], Floats]  # by Hugging Face's name
@@ -64,7 +66,8 @@ def _read_openai(path: Path) -> WhisperCheckpoint:
         stored = torch.load(path, "cpu", weights_only=True)  # anything else could run code from the file
     except (pickle.UnpicklingError, RuntimeError, EOFError, IndexError) as error:
         raise ValueError("it is damaged, or holds more than `dims` and `model_state_dict`") from error
-    sizes, tensors = stored["dims"], stored["model_state_dict"]
+    sizes = stored["dims"]
+    tensors = stored["model_state_dict"]
     is_multilingual = sizes["n_vocab"] >= _MULTILINGUAL_TOKENS
     encoding = get_encoding("multilingual" if is_multilingual else "gpt2", sizes["n_vocab"] - 51765 - is_multilingual)
     special = {name: encoding.encode_single_token(name) for name in encoding.special_tokens_set}

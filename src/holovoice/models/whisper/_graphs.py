@@ -12,12 +12,17 @@ from onnx import TensorProto
 
 from holovoice._arrays import Floats
 from holovoice.models._graph_builder import GraphBuilder, integers
-from holovoice.models.whisper._layout import Precision, WhisperSpec
+from holovoice.models._precision import Precision
+from holovoice.models.whisper._layout import WhisperSpec
 
 
 class WhisperGraphs:
+    """Writes the ONNX graphs of one Whisper model, at one precision."""
+
     def __init__(self, spec: WhisperSpec, weight: Callable[[str], Floats], form: Precision) -> None:
-        self._spec, self._weight, self._form = spec, weight, form
+        self._spec = spec
+        self._weight = weight
+        self._form = form
 
     def stem(self, path: Path) -> None:
         g = GraphBuilder()
@@ -31,7 +36,8 @@ class WhisperGraphs:
         g.save(path)
 
     def encoder_layer(self, index: int, path: Path) -> None:
-        g, name = GraphBuilder(), f"encoder.layers.{index}"
+        g = GraphBuilder()
+        name = f"encoder.layers.{index}"
         x = g.input("x", ["n", self._spec.width])
         x, keys, values = self._self_attention(g, x, name, "", g.input("bias", ["all"]))
         g.output("y", self._feed_forward(g, x, name), ["n", self._spec.width])
@@ -50,10 +56,13 @@ class WhisperGraphs:
         g.save(path)
 
     def decoder(self, path: Path) -> None:
-        g, spec = GraphBuilder(), self._spec
+        g = GraphBuilder()
+        spec = self._spec
         x = g.input("x", ["n", spec.width])
-        mask, bias = g.input("mask", ["n", "all"]), g.input("bias", ["heard"])
-        wanted, attention = g.input("wanted", ["rows"], TensorProto.INT64), []
+        mask = g.input("mask", ["n", "all"])
+        bias = g.input("bias", ["heard"])
+        wanted = g.input("wanted", ["rows"], TensorProto.INT64)
+        attention = []
         for i in range(spec.decoder_layers):
             name = f"decoder.layers.{i}"
             x, keys, values = self._self_attention(g, x, name, str(i), mask)
@@ -88,7 +97,9 @@ class WhisperGraphs:
 
     def _heads(self, g: GraphBuilder, x: str, attention: str, kinds: str) -> list[str]:
         """Project to some of the queries, keys and values in one product, each as (rows, heads, head width)."""
-        spec, weights, biases = self._spec, [], []
+        spec = self._spec
+        weights = []
+        biases = []
         for kind in kinds:
             scale = np.float32(spec.head_width**-0.5 if kind == "q" else 1)
             name = f"{attention}.{kind}_proj"

@@ -2,14 +2,11 @@
 
 import math
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 import numpy as np
 
 from holovoice._arrays import Floats
-
-Precision = Literal["int8", "float", "fp16", "qdq"]
 
 PADDING_STRIDE = 5  # one cached position stands for this many
 
@@ -29,6 +26,8 @@ def encoder_layer_file(index: int) -> str:
 
 
 class WhisperSpec(msgspec.Struct, frozen=True):
+    """A Whisper model's dimensions and special tokens."""
+
     bands: int
     width: int
     heads: int

@@ -24,7 +24,9 @@ def _filters(bands: int) -> Floats:
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2 / 1000) / step, bands + 2)
     edges = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * step))
-    low, centre, high = edges[:-2, None], edges[1:-1, None], edges[2:, None]
+    low = edges[:-2, None]
+    centre = edges[1:-1, None]
+    high = edges[2:, None]
     hertz = np.fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE)
     triangles = np.minimum((hertz - low) / (centre - low), (high - hertz) / (high - centre)).clip(0)
     filters: Floats = (triangles * 2 / (high - low)).astype(np.float32)

@@ -22,6 +22,8 @@ _POSITIONS = 100
 
 
 class _Samples(CalibrationDataReader):  # type: ignore[misc]
+    """Feeds sample inputs to ONNX Runtime's static quantizer, which calibrates its ranges on them."""
+
     def __init__(self, inputs: list[dict[str, Floats]]) -> None:
         self._inputs = iter(inputs)
 
@@ -30,7 +32,8 @@ class _Samples(CalibrationDataReader):  # type: ignore[misc]
 
 
 def quantize_encoder(floats: Path, target: Path) -> None:
-    spec, padding = read_spec(floats), np.load(floats / layout.ENCODER_PADDING_FILE)
+    spec = read_spec(floats)
+    padding = np.load(floats / layout.ENCODER_PADDING_FILE)
     inputs = [{"mel": log_mel(sound, _POSITIONS, spec.bands)} for sound in _sounds()]
     files = [layout.STEM_FILE, *map(layout.encoder_layer_file, range(spec.encoder_layers)), layout.MEMORY_FILE]
     for layer, file in enumerate(track(files, "Quantizing Whisper's encoder")):
@@ -50,7 +53,8 @@ def _quantize(source: Path, target: Path, inputs: list[dict[str, Floats]]) -> No
 
 def _sounds() -> Iterator[Floats]:
     """Voices high and low, hisses and clicks: they need only reach as far as speech does."""
-    rng, voice = np.random.default_rng(0), synthetic_vowels()
+    rng = np.random.default_rng(0)
+    voice = synthetic_vowels()
     for speed in (0.6, 1, 1.5, 2.2):
         places = np.arange(24_000) * speed % len(voice)
         sound = np.interp(places, np.arange(len(voice)), voice)

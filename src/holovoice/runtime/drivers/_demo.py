@@ -1,8 +1,8 @@
-"""Speak to the assistant with its own voice, in real time, as a microphone would deliver it."""
+"""Speaks to the assistant with its own voice, in real time, as a microphone would deliver it."""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -11,13 +11,14 @@ import numpy as np
 from holovoice._arrays import Floats, from_pcm
 from holovoice._errors import HoloVoiceError
 from holovoice.audio.io._devices import Speaker
+from holovoice.audio.io._source import AudioChunk
 from holovoice.runtime._audio_setup import AudioSetup
 from holovoice.runtime.drivers._live import LiveSession
 from holovoice.runtime.engine._engine import Engine
 from holovoice.runtime.messages._events import Command, Error, Event, Rejected, ReplyAudio, ReplyStart
 from holovoice.sync.scheduler._job import iter_parts
-from holovoice.tts._piper import PiperVoice
-from holovoice.tts._synthesis import VoiceEngine, speak_clause
+from holovoice.tts._speak import speak_clause
+from holovoice.tts._voice import PreparedVoice
 
 SCRIPT = (
     "Show me the engine.",
@@ -29,12 +30,14 @@ SCRIPT = (
 )
 
 _CHUNK_S = 0.01
-_PATIENCE_S = 30
+_TIMEOUT_S = 30
 _VOICE_END_DB = 30
 
 
 @dataclass
 class DemoTurn:
+    """One sentence of the demo, what came back for it, and how long that took."""
+
     said: str
     outcome: Command | Rejected | Error | None = None
     reply: str = ""
@@ -46,24 +49,30 @@ class DemoTurn:
 
 @dataclass(frozen=True)
 class DemoScript:
+    """The demo's sentences, each with its synthesised 16-bit audio."""
+
     rate: int
     lines: list[tuple[str, bytes]]
 
 
-def record(texts: Iterable[str], choice: VoiceEngine) -> DemoScript:
-    voice = PiperVoice(choice.piper_folder, steady=True) if choice.piper_folder else choice.open()
+def record(texts: Iterable[str], prepared: PreparedVoice) -> DemoScript:
+    voice = prepared.open(steady=True)
     return DemoScript(voice.rate, [(text, b"".join(iter_parts(speak_clause(voice, text)))) for text in texts])
 
 
 async def perform(engine: Engine, script: DemoScript, speaker: Speaker | None) -> AsyncIterator[DemoTurn]:
-    rate, size = script.rate, int(_CHUNK_S * script.rate)
-    turn, index, speech_end_s = DemoTurn(""), 0, 0.0
+    rate = script.rate
+    size = int(_CHUNK_S * script.rate)
+    turn = DemoTurn("")
+    index = 0
+    speech_end_s = 0.0
 
-    def on_events(events: list[Event]) -> None:
+    def on_events(events: Sequence[Event]) -> None:
         elapsed_ms = (time.perf_counter() - speech_end_s) * 1000
         for event in events:
             if isinstance(event, Command | Rejected | Error) and not isinstance(turn.outcome, Command):
-                turn.outcome, turn.command_ms = event, elapsed_ms
+                turn.outcome = event
+                turn.command_ms = elapsed_ms
             elif isinstance(event, ReplyStart):
                 turn.reply = event.text
             elif isinstance(event, ReplyAudio):
@@ -77,21 +86,23 @@ async def perform(engine: Engine, script: DemoScript, speaker: Speaker | None) -
         for first in range(0, len(samples), size):
             chunk = samples[first : first + size, None]
             await asyncio.sleep(zero_s + (index + len(chunk)) / rate - time.perf_counter())
-            await live.hear(chunk, index, round((zero_s + index / rate) * 1e6))
+            await live.hear(AudioChunk(chunk, index, round((zero_s + index / rate) * 1e6)))
             index += len(chunk)
 
     with closing(LiveSession(engine, rate, 1, on_events, audio_setup=AudioSetup(cancels_echo=False))) as live:
-        zero_s, pause = time.perf_counter(), np.zeros(rate // 4, np.float32)
+        zero_s = time.perf_counter()
+        pause = np.zeros(rate // 4, np.float32)
         for text, pcm in script.lines:
             await capture(pause)
             speech = from_pcm(pcm)
-            turn, speech_end_s = DemoTurn(text), zero_s + (index + _voice_end(speech, size)) / rate
+            turn = DemoTurn(text)
+            speech_end_s = zero_s + (index + _voice_end(speech, size)) / rate
             if speaker:
                 speaker.play(pcm)
             await capture(speech)
-            while turn.outcome is None or not (live.session.replies.is_idle and live.session.is_listening_idly):
-                if time.perf_counter() > speech_end_s + _PATIENCE_S:
-                    raise HoloVoiceError(f"nothing came back for {text!r} within {_PATIENCE_S} s")
+            while turn.outcome is None or live.session.is_speaking or not live.session.is_listening_idly:
+                if time.perf_counter() > speech_end_s + _TIMEOUT_S:
+                    raise HoloVoiceError(f"nothing came back for {text!r} within {_TIMEOUT_S} s")
                 await capture(pause)
             yield turn
 

@@ -1,8 +1,8 @@
-"""Drive a session from a microphone to this computer's speakers."""
+"""Drives a session from a microphone to this computer's speakers."""
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import Literal
 
@@ -21,7 +21,7 @@ from holovoice.runtime.engine._handlers import HandlerRunner
 from holovoice.runtime.messages._events import Event, ReplyAudio, ReplyEnd, ReplyStart
 from holovoice.runtime.messages._listening import Listen, ListeningOptions
 
-RETRY_S = 1.0
+REOPEN_INTERVAL_S = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -29,15 +29,17 @@ OnEvent = Callable[[Event], None]
 
 
 class MicrophoneButtons:
-    """The mute and talk buttons, which any thread may press."""
+    """The state of the mute and talk buttons of `holovoice listen`. Any thread may press them."""
 
     def __init__(self) -> None:
-        self.muted = self.talking = False
+        self.muted = False
+        self.talking = False
 
     def toggle(self, button: Literal["muted", "talking"]) -> None:
         setattr(self, button, not getattr(self, button))
 
     def change(self, old: ListeningOptions) -> Listen | None:
+        """The request that brings a session in line with the buttons, if it is not."""
         wanted = Listen(muted=self.muted, talking=self.talking)
         return None if (old.muted, old.talking) == (wanted.muted, wanted.talking) else wanted
 
@@ -63,11 +65,9 @@ def check_source(settings: Settings) -> None:
 
 
 async def open_source(settings: Settings, channels: int | None) -> AudioSource:
-    return (
-        await Hl2ssSource.open(Hl2ssAddress.parse(settings.source))
-        if settings.source
-        else Microphone(settings.device, channels)
-    )
+    if settings.source:
+        return await Hl2ssSource.open(Hl2ssAddress.parse(settings.source))
+    return Microphone(settings.device, channels)
 
 
 def listen_forever(
@@ -89,16 +89,21 @@ def listen_forever(
 
 
 class _Listener:
+    """Runs a live session from an audio source to the speakers, and opens both again whenever one is lost."""
+
     def __init__(self, engine: Engine, on_event: OnEvent, controls: MicrophoneButtons) -> None:
-        self._engine, self._on_event, self._controls = engine, on_event, controls
+        self._engine = engine
+        self._on_event = on_event
+        self._controls = controls
         # Numbers change when a device is plugged in, and names do not.
         self._settings = engine.settings.with_values(
-            device=_named(engine.settings.device, "input"),
-            output_device=_named(engine.settings.output_device, "output"),
+            device=_device_name(engine.settings.device, "input"),
+            output_device=_device_name(engine.settings.output_device, "output"),
         )
         self._speaker: Speaker | None = None
         self._position: Position | None = None
-        self._has_worked = self._is_working = False
+        self._has_worked = False
+        self._is_working = False
 
     async def run(self) -> None:
         settings = self._engine.settings
@@ -114,7 +119,7 @@ class _Listener:
                 if self._is_working:
                     log.warning("%s (waiting for it to come back)", error)
                 self._is_working = False
-            await asyncio.sleep(RETRY_S)
+            await asyncio.sleep(REOPEN_INTERVAL_S)
 
     async def _listen(self, settings: Settings, stack: ExitStack) -> None:
         audio_setup = self._engine.session_config.audio_setup
@@ -124,7 +129,7 @@ class _Listener:
             self._speaker = stack.enter_context(closing(speaker))
         is_remote = bool(settings.source)
 
-        def on_events(events: list[Event]) -> None:
+        def on_events(events: Sequence[Event]) -> None:
             for event in events:
                 self._play(speaker, event)
                 self._on_event(event)
@@ -138,13 +143,13 @@ class _Listener:
         )
         stack.enter_context(closing(live))
         log.info("Listening to %r: %d channels at %d Hz", source.name, source.channels, source.rate)
-        self._has_worked = self._is_working = True
+        self._has_worked = True
+        self._is_working = True
         self._on_event(live.session.state)
         while not (speaker and speaker.is_lost):
             if change := self._controls.change(live.session.listening):
-                with live.step() as session:
-                    session.listen(change)
-            await live.hear(chunk.samples, chunk.index, chunk.time_us)
+                live.apply(change)
+            await live.hear(chunk)
             chunk = await source.read()
         raise HoloVoiceError(f"{speaker.name!r} has stopped playing; is it unplugged?")
 
@@ -157,7 +162,7 @@ class _Listener:
             speaker.discard()
 
 
-def _named(device: str | None, kind: Literal["input", "output"]) -> str | None:
+def _device_name(device: str | None, kind: Literal["input", "output"]) -> str | None:
     if not (device and device.isdecimal()):
         return device
     found = find_device(device, kind)

@@ -1,27 +1,32 @@
-"""Drive a session in real time, on an event loop, with the worker doing its jobs."""
+"""Drives a session in real time, on an event loop, with the worker process doing its jobs."""
 
 import asyncio
-import logging
 import secrets
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
-from holovoice._arrays import Floats
-from holovoice._errors import HoloVoiceError
+from holovoice.audio.io._source import AudioChunk
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.runtime._audio_setup import AudioSetup
+from holovoice.runtime.drivers._calls import CallRunner
 from holovoice.runtime.drivers._ticker import SessionTicker
 from holovoice.runtime.engine._engine import Engine
-from holovoice.runtime.messages._calls import HandlerOutcome
-from holovoice.runtime.messages._events import Error, Event
+from holovoice.runtime.messages._aim import AimSample
+from holovoice.runtime.messages._events import Event
+from holovoice.runtime.messages._inputs import (
+    Close,
+    DeadlinePassed,
+    ReloadVocabulary,
+    ServerConditions,
+    SessionInput,
+    Tick,
+)
+from holovoice.runtime.messages._outputs import JobOrder
 from holovoice.runtime.messages._priority_class import DEFAULT_CLASS, PriorityClass
-from holovoice.runtime.recording._format import SessionRecorder
+from holovoice.runtime.messages._recorder import SessionRecorder
 from holovoice.runtime.recording._writer import RecordingWriter
 from holovoice.runtime.session._session import Session
-from holovoice.runtime.session.queues._calls import ChatCall
 from holovoice.runtime.tracing._tracer import SessionTracer
 from holovoice.sync.clock._frame_budget import FrameBudget
 from holovoice.sync.clock._frame_clock import TICK_LEAD_NS, FrameClock
@@ -32,18 +37,18 @@ from holovoice.trace._clock import now_us
 from holovoice.trace.critical_path._timeline import PacketTimes
 from holovoice.trace.critical_path._utterance import FrameGrid
 
-PIECE_S = 0.125  # of audio analysed before other sessions and ticks get a turn
-
-log = logging.getLogger(__name__)
+PIECE_S = 0.125  # of audio that is analysed before other sessions and ticks get a turn
 
 
 class LiveSession:
+    """Drives one session in real time: it sends the session's jobs to the worker, ticks it, and traces each step."""
+
     def __init__(
         self,
         engine: Engine,
         rate: int,
         channels: int,
-        on_events: Callable[[list[Event]], None],
+        on_events: Callable[[Sequence[Event]], None],
         *,
         frame_rate: float | None = None,
         local_renderer: bool = False,
@@ -52,33 +57,34 @@ class LiveSession:
         audio_setup: AudioSetup | None = None,
         priority_class: PriorityClass = DEFAULT_CLASS,
     ) -> None:
-        """A remote session's audio has times of another clock, and its driver tells the tracer what it sent."""
-        name, shared = (
-            secrets.token_hex(8),
-            replace(engine.session_config, audio_setup=audio_setup or engine.session_config.audio_setup),
-        )
-        shared.audio_setup.check(channels)
-        self.journal = (
-            RecordingWriter(engine.settings, name, shared, rate, channels)
-            if engine.settings.record
-            else SessionRecorder()
+        """A remote session's audio has times of another clock, and its caller tells the tracer what it has sent."""
+        name = secrets.token_hex(8)
+        settings = engine.settings
+        config = replace(engine.session_config, audio_setup=audio_setup or engine.session_config.audio_setup)
+        config.audio_setup.check(channels)
+        self.recorder = (
+            RecordingWriter(settings, name, config, rate, channels) if settings.record else SessionRecorder()
         )
         self.tracer = SessionTracer(engine.tracing, name, label, is_remote=is_remote)
-        self.session = Session(name, shared, rate, channels, self.tracer, self.journal)
-        self._is_remote, self.priority_class, self._age = is_remote, priority_class, StreamClock()
+        self.session = Session(name, config, rate, channels, self.tracer, self.recorder)
         self.clock = FrameClock(time.perf_counter_ns(), frame_rate)
-        self._engine, self._on_events = engine, on_events
-        most_ns = round(engine.settings.frame_budget * 1e6) if engine.settings.frame_budget else None
-        self._budget = FrameBudget(most_ns) if local_renderer or most_ns else None
-        self._progress = asyncio.Event()
+        self.priority_class = priority_class
+        self._engine = engine
+        self._on_events = on_events
+        self._is_remote = is_remote
+        self._stream_clock = StreamClock()
+        max_budget_ns = round(settings.frame_budget * 1e6) if settings.frame_budget else None
+        self._budget = FrameBudget(max_budget_ns) if local_renderer or max_budget_ns else None
+        self._has_progressed = asyncio.Event()
         self._is_open = True
         self._loop = asyncio.get_running_loop()
-        self._pacer = SessionTicker(self.clock, self._tick)
-        self._chats: dict[int, asyncio.Task[None]] = {}  # by ticket
-        self._expiry: tuple[float, asyncio.TimerHandle] | None = None
+        self._ticker = SessionTicker(self.clock, self._tick)
+        self._calls = CallRunner(engine, self.apply)
+        self._deadline_s: float | None = None
+        self._deadline_timer: asyncio.TimerHandle | None = None
         engine.on_reload.add(self._reload)
         engine.join()
-        self._dispatch()
+        self._schedule_ticks()
 
     @property
     def next_frame(self) -> int:
@@ -86,120 +92,126 @@ class LiveSession:
 
     @property
     def is_answering(self) -> bool:
-        return self.session.is_answering or bool(self._chats)
+        return self.session.is_answering or self._calls.is_chatting
 
-    def close(self) -> None:
-        self._is_open = False
-        self._pacer.stop()
-        self._engine.on_reload.discard(self._reload)
-        for task in self._chats.values():
-            task.cancel()
-        self.session.close()
-        self._dispatch()
-        self._engine.leave(self)
-        self.tracer.settle(is_speaking=False, is_closing=True)
-        self.journal.close()
+    def apply(self, message: SessionInput, packet: PacketTimes | None = None) -> None:
+        """Give the session a message, and start its jobs at once: waiting for a tick would cost up to a frame."""
+        if not self._is_open:
+            return
+        self.tracer.begin_step(packet, message.job if isinstance(message, JobOutput) else 0)
+        now_s = time.perf_counter()
+        self.session.apply(self._server_conditions(), now_s)
+        output = self.session.apply(message, now_s)
+        self.tracer.end_step()
+        self._dispatch(output.jobs)
+        if self.session.has_answer:  # held for the tick, it could only reach the same frame later, or miss it
+            self._loop.call_soon(self._tick, time.perf_counter_ns(), True)
 
-    async def hear(self, samples: Floats, index: int, time_us: int) -> None:
+    async def hear(self, chunk: AudioChunk) -> None:
         """This waits while recognition is behind, which is the back-pressure on a source that is too fast."""
-        for _ in self.pieces(samples, index, time_us, now_us()):
+        for _ in self.hear_in_pieces(chunk, now_us()):
             await asyncio.sleep(0)
             await self.catch_up()
 
-    def pieces(
-        self, samples: Floats, index: int, time_us: int, arrived_us: int, round_trip_us: int = 0
-    ) -> Iterator[None]:
-        """Hear it, and yield after each piece. Go on only once the session is not behind."""
+    def hear_in_pieces(self, chunk: AudioChunk, arrived_us: int, round_trip_us: int = 0) -> Iterator[None]:
+        """Yield after each piece. The caller must go on only once the session is not behind."""
         rate = self.session.rate
-        size, end_us = int(PIECE_S * rate), time_us + round(len(samples) * 1e6 / rate)
+        end_us = chunk.time_us + round(len(chunk.samples) * 1e6 / rate)
         packet = self.tracer.packet(end_us, arrived_us, round_trip_us)
-        self._age.note((index + len(samples)) * 1e6 / rate, end_us, arrived_us)
-        for first in range(0, len(samples), size):
-            with self.step(packet) as session:
-                session.hear(samples[first : first + size], index + first, time_us + round(first * 1e6 / rate))
+        self._stream_clock.note((chunk.index + len(chunk.samples)) * 1e6 / rate, end_us, arrived_us)
+        size = int(PIECE_S * rate)
+        for first in range(0, len(chunk.samples), size):
+            time_us = chunk.time_us + round(first * 1e6 / rate)
+            self.apply(AudioChunk(chunk.samples[first : first + size], chunk.index + first, time_us), packet)
             yield
 
     async def catch_up(self) -> None:
         while self.session.is_behind:
-            self._progress.clear()
-            await self._progress.wait()
+            self._has_progressed.clear()
+            await self._has_progressed.wait()
 
-    def note_frame(self, frame: int, time_us: int, work_us: int | None, arrived_us: int, round_trip_us: int) -> None:
-        self.clock.report(frame, time_us, arrived_us * 1000, round_trip_us * 1000)
-        self.tracer.note_frame(frame, time_us)
+    def note_frame(self, frame: int, aim: AimSample, work_us: int | None, arrived_us: int, round_trip_us: int) -> None:
+        """Follow a client's frame. An aim orders no job and comes with every frame, so it is not traced as a step."""
+        self.clock.report(frame, aim.time_us, arrived_us * 1000, round_trip_us * 1000)
+        self.tracer.note_frame(frame, aim.time_us)
         if self._budget:
-            self._budget.report(frame, time_us * 1000, work_us and work_us * 1000, self.clock.period_ns)
+            self._budget.report(frame, aim.time_us * 1000, work_us and work_us * 1000, self.clock.period_ns)
+        self.session.apply(aim, time.perf_counter())
 
-    @contextmanager
-    def step(self, packet: PacketTimes | None = None, output_of: int = 0) -> Iterator[Session]:
-        """Surround a call into the session, so that it is traced and its jobs are started."""
-        self.tracer.begin_step(packet, output_of)
-        self.session.desk.priority_class = self.tracer.priority_class = self.priority_class
-        self.tracer.load_step = self._engine.load.step
-        self.session.shed(self._engine.load.shedding(self.priority_class))
-        self.session.restraint.stale_before_us = self._age.now_us(now_us() - round(self._engine.settings.max_age * 1e6))
-        yield self.session
-        self.tracer.end_step()
-        self._dispatch()
-        if self.session.has_answer:  # held for the tick, it could only reach the same frame later, or miss it
-            self._loop.call_soon(self._tick, time.perf_counter_ns(), True)
+    def close(self) -> None:
+        self._is_open = False
+        self._ticker.stop()
+        self._engine.on_reload.discard(self._reload)
+        self._calls.close()
+        self._dispatch(self.session.apply(Close(), time.perf_counter()).jobs)
+        self._engine.leave(self)
+        self.tracer.settle(is_speaking=False, is_closing=True)
+        self.recorder.close()
 
-    def _dispatch(self) -> None:
-        """Start the session's new jobs now, since waiting for a tick would cost up to a frame."""
-        self._engine.dispatch(self.session.desk, self._receive)
+    def _server_conditions(self) -> ServerConditions:
+        self.tracer.note_conditions(self.priority_class, self._engine.load.step)
+        stale_before_us = self._stream_clock.now_us(now_us() - round(self._engine.settings.max_age * 1e6))
+        return ServerConditions(self._engine.load.shedding(self.priority_class), self.priority_class, stale_before_us)
+
+    def _dispatch(self, jobs: Sequence[JobOrder]) -> None:
+        self._engine.dispatch(jobs, self.priority_class, self._take_output)
         if self._is_open:
-            self._pace()
-        deadline_s = self.session.deadline_s if self._is_open else None
-        if deadline_s != (self._expiry and self._expiry[0]):
-            if self._expiry:
-                self._expiry[1].cancel()
-            wait_s = (deadline_s or 0) - time.perf_counter()
-            self._expiry = None if deadline_s is None else (deadline_s, self._loop.call_later(wait_s, self._expire))
+            self._schedule_ticks()
+        self._schedule_deadline(self.session.deadline_s if self._is_open else None)
 
-    def _pace(self) -> None:
-        session, is_sparse = self.session, self._engine.is_crowded and not self._budget
-        is_wanted = bool(self._budget) or session.needs_ticks or self.tracer.has_open_utterances
-        self._pacer.every_frame(is_wanted and not is_sparse)
-        if is_wanted and is_sparse:
-            self._pacer.once(is_pressing=session.has_events or bool(session.calls))
-
-    def _expire(self) -> None:
-        self._expiry = None
-        with self.step() as session:
-            session.expire(time.perf_counter())
+    def _take_output(self, output: JobOutput) -> None:
+        self.apply(output)
+        self._has_progressed.set()
 
     def _reload(self, vocabulary: Vocabulary) -> None:
-        with self.step() as session:
-            session.reload(vocabulary)
+        self.apply(ReloadVocabulary(vocabulary))
 
-    def _receive(self, output: JobOutput) -> None:
-        with self.step(output_of=output.job) as session:
-            session.desk.deliver(output)
-        self._progress.set()
+    def _schedule_deadline(self, deadline_s: float | None) -> None:
+        if deadline_s == self._deadline_s:
+            return
+        if self._deadline_timer:
+            self._deadline_timer.cancel()
+        self._deadline_s = deadline_s
+        if deadline_s is not None:
+            self._deadline_timer = self._loop.call_later(deadline_s - time.perf_counter(), self._pass_deadline)
+
+    def _pass_deadline(self) -> None:
+        self._deadline_s = None
+        self.apply(DeadlinePassed())
+
+    def _schedule_ticks(self) -> None:
+        is_wanted = bool(self._budget) or self.session.needs_ticks or self.tracer.has_open_utterances
+        is_sparse = self._engine.is_crowded and not self._budget
+        self._ticker.tick_every_frame(is_wanted and not is_sparse)
+        if is_wanted and is_sparse:
+            self._ticker.tick_once(is_urgent=self.session.has_output)
 
     def _tick(self, due_ns: int, is_early: bool = False) -> None:
-        """An early tick releases an answer between two frames, and grants nothing."""
+        """An early tick releases an answer between two frames, and grants no budget."""
         if not self._is_open or (is_early and not self.session.has_answer):
             return
         self.tracer.begin_tick(due_ns // 1000)
-        budget_us = None if is_early else self._grant(due_ns) // 1000
+        budget_us = None if is_early else self._grant_budget(due_ns) // 1000
         now_ns = time.perf_counter_ns()
         frame_ns = TICK_LEAD_NS + (self.clock.next_tick_ns(now_ns - TICK_LEAD_NS) if is_early else due_ns)
         grid = FrameGrid(self.clock.next_frame(now_ns), frame_ns // 1000, self.clock.period_ns / 1000)
-        if events := self.session.tick(grid.frame, now_ns / 1e9):
-            self._on_events(events)
-        self.tracer.end_tick(events, grid, budget_us)
-        self._dispatch()
-        for event in () if self._is_remote else events:
-            self.tracer.sent(event)
-        self._make_calls()
+        output = self.session.apply(Tick(grid.frame), now_ns / 1e9)
+        if output.events:
+            self._on_events(output.events)
+        self.tracer.end_tick(output.events, grid, budget_us)
+        self._dispatch(output.jobs)
+        if not self._is_remote:
+            for event in output.events:
+                self.tracer.sent(event)
+        for order in output.calls:
+            self._calls.carry_out(order)
         if self.tracer.has_open_utterances:
-            self._loop.call_soon(self._settle)  # after the socket's writer has had its turn
+            self._loop.call_soon(self._settle_trace)  # after the socket's writer has had its turn
 
-    def _settle(self) -> None:
-        self.tracer.settle(is_speaking=not self.session.replies.is_idle)
+    def _settle_trace(self) -> None:
+        self.tracer.settle(is_speaking=self.session.is_speaking)
 
-    def _grant(self, due_ns: int) -> int:
+    def _grant_budget(self, due_ns: int) -> int:
         """The renderer works at the start of its frame, so the budget is the end."""
         period_ns = round(self.clock.tick_period_ns)
         if not self._budget:
@@ -207,30 +219,3 @@ class LiveSession:
         budget_ns = self._budget.allowed_ns(period_ns)
         self._engine.grant(self, GrantBudget(budget_ns, due_ns + TICK_LEAD_NS + period_ns - budget_ns))
         return budget_ns
-
-    def _make_calls(self) -> None:
-        for ticket, call in self.session.calls.take().items():
-            if isinstance(call, ChatCall):
-                self._chats[ticket] = asyncio.create_task(self._chat(ticket, call))
-            elif call:
-                asyncio.wrap_future(self._engine.handlers.start(call)).add_done_callback(partial(self._answer, ticket))
-            elif chat := self._chats.pop(ticket, None):
-                chat.cancel()
-
-    def _answer(self, ticket: int, outcome: asyncio.Future[HandlerOutcome]) -> None:
-        self._deliver(ticket, outcome.result())
-
-    async def _chat(self, ticket: int, call: ChatCall) -> None:
-        assert self._engine.chat
-        try:
-            await self._engine.chat.stream(call, partial(self._deliver, ticket, is_final=False))
-            self._deliver(ticket, None)
-        except HoloVoiceError as error:
-            log.warning("The chat endpoint failed: %s", error)
-            self._deliver(ticket, Error("chat_failed", f"the chat endpoint failed: {error}"))
-        self._chats.pop(ticket, None)
-
-    def _deliver(self, ticket: int, outcome: object, *, is_final: bool = True) -> None:
-        if self._is_open:
-            with self.step() as session:
-                session.calls.deliver(ticket, outcome, is_final=is_final)

@@ -7,42 +7,47 @@ from collections.abc import Callable
 from holovoice.sync.clock._frame_clock import FrameClock
 from holovoice.sync.clock._tick_thread import TickThread
 
-SPARSE_NS = 50_000_000  # well within the lead of a reply's audio
+SPARSE_INTERVAL_NS = 50_000_000  # well within the time by which a reply's audio is sent ahead
 
 
 class SessionTicker:
-    """A thread keeps every frame exactly. In a crowd, the loop's timer keeps those that matter, for less."""
+    """Calls `on_tick` on the event loop before a frame: at every frame from a thread, or once from a timer."""
 
     def __init__(self, clock: FrameClock, on_tick: Callable[[int], None]) -> None:
-        self._clock, self._on_tick, self._loop = clock, on_tick, asyncio.get_running_loop()
-        self._metronome: TickThread | None = None
-        self._timer: tuple[int, asyncio.TimerHandle] | None = None
+        self._clock = clock
+        self._on_tick = on_tick
+        self._loop = asyncio.get_running_loop()
+        self._thread: TickThread | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_due_ns = 0
 
-    def every_frame(self, is_wanted: bool) -> None:
-        if is_wanted and not self._metronome:
-            self._metronome = TickThread(self._clock, lambda due: self._loop.call_soon_threadsafe(self._on_tick, due))
-        if self._metronome:
-            self._metronome.set_enabled(is_wanted)
+    def tick_every_frame(self, is_wanted: bool) -> None:
+        if is_wanted and not self._thread:
+            self._thread = TickThread(self._clock, lambda due: self._loop.call_soon_threadsafe(self._on_tick, due))
+        if self._thread:
+            self._thread.set_enabled(is_wanted)
 
-    def once(self, *, is_pressing: bool) -> None:
-        now_ns = time.perf_counter_ns()
-        if self._timer and not is_pressing:
+    def tick_once(self, *, is_urgent: bool) -> None:
+        """Tick before the next frame if it is urgent, and otherwise a few frames on."""
+        if self._timer and not is_urgent:
             return
-        due_ns = self._clock.next_tick_ns(now_ns + (0 if is_pressing else SPARSE_NS))
-        if not self._timer or due_ns < self._timer[0]:
-            self._cancel()
-            self._timer = due_ns, self._loop.call_later((due_ns - now_ns) / 1e9, self._fire, due_ns)
+        now_ns = time.perf_counter_ns()
+        due_ns = self._clock.next_tick_ns(now_ns + (0 if is_urgent else SPARSE_INTERVAL_NS))
+        if not self._timer or due_ns < self._timer_due_ns:
+            self._cancel_timer()
+            self._timer_due_ns = due_ns
+            self._timer = self._loop.call_later((due_ns - now_ns) / 1e9, self._on_timer)
 
     def stop(self) -> None:
-        self._cancel()
-        if self._metronome:
-            self._metronome.stop()
+        self._cancel_timer()
+        if self._thread:
+            self._thread.stop()
 
-    def _cancel(self) -> None:
+    def _cancel_timer(self) -> None:
         if self._timer:
-            self._timer[1].cancel()
+            self._timer.cancel()
         self._timer = None
 
-    def _fire(self, due_ns: int) -> None:
+    def _on_timer(self) -> None:
         self._timer = None
-        self._on_tick(due_ns)
+        self._on_tick(self._timer_due_ns)

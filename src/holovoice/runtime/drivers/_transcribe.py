@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from holovoice._arrays import SAMPLE_RATE, Floats
-from holovoice.asr.whisper._recognizer import WhisperRecognizer
+from holovoice.asr._recognizer import Recognizer
 from holovoice.audio._front_end import FrontEnd
 from holovoice.audio.array._geometry import MicPositions
 from holovoice.audio.dsp._vad import SPEECH_THRESHOLD
@@ -24,6 +24,8 @@ from holovoice.sync.scheduler._job import run_job
 
 @dataclass(frozen=True)
 class TranscribedSegment:
+    """The text of one stretch of a recording, and its times in seconds."""
+
     start_s: float
     end_s: float
     text: str
@@ -34,20 +36,23 @@ def join(segments: Iterable[TranscribedSegment], language: str) -> str:
 
 
 def transcribe(
-    recognizer: WhisperRecognizer, path: str | os.PathLike[str], language: str, mics: MicPositions = ()
+    recognizer: Recognizer, path: str | os.PathLike[str], language: str, mics: MicPositions = ()
 ) -> Iterator[TranscribedSegment]:
     with AudioFile(path) as file:
         AudioSetup(mics).check(file.channels, f"{path}: ")
         front_end = FrontEnd(file.rate, file.channels, LONGEST_SEGMENT + 4 * SAMPLE_RATE)
         silence: Floats = np.zeros((file.rate, file.channels), np.float32)
-        windows, excerpts, length = SpeechSegmenter(), ExcerptReader(front_end.ring, mics), 0
+        segmenter = SpeechSegmenter()
+        excerpts = ExcerptReader(front_end.ring, mics)
+        length = 0
         for block in chain(file.blocks(), [silence] * 2):
-            length += len(block) * (block is not silence)
+            if block is not silence:
+                length += len(block)
             for hop in front_end.feed(block, 0):
-                window = windows.add(hop, is_speech=hop.speech >= SPEECH_THRESHOLD)
-                if window and (
-                    text := run_job(transcribe_excerpt(recognizer, Transcribe(excerpts.of(*window), language)))
-                ):
-                    yield TranscribedSegment(
-                        window.speech.start / SAMPLE_RATE, min(window.stop / SAMPLE_RATE, length / file.rate), text
-                    )
+                segment = segmenter.add(hop, is_speech=hop.speech >= SPEECH_THRESHOLD)
+                if not segment:
+                    continue
+                request = Transcribe(excerpts.read(segment.speech, segment.stop), language)
+                if text := run_job(transcribe_excerpt(recognizer, request)):
+                    end_s = min(segment.stop / SAMPLE_RATE, length / file.rate)
+                    yield TranscribedSegment(segment.speech.start / SAMPLE_RATE, end_s, text)

@@ -1,4 +1,4 @@
-"""Stream an answer from an OpenAI-compatible chat endpoint."""
+"""Streams an answer from an OpenAI-compatible chat endpoint."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -9,28 +9,36 @@ import msgspec
 
 from holovoice._errors import HoloVoiceError
 from holovoice.runtime._settings import Settings
-from holovoice.runtime.session.queues._calls import ChatCall
+from holovoice.runtime.messages._calls import ChatCall
 
 MAX_TOKENS = 512
 MAX_BYTES = 1024 * 1024
-PATIENCE_FOR_ALL = 4  # times that for the next words
+TOTAL_TIMEOUT_FACTOR = 4  # a whole answer may take so many times `chat_timeout`
 
 
-class _Text(msgspec.Struct):
+class _Content(msgspec.Struct):
+    """The text of a chat completion's message, or of one piece of it."""
+
     content: str | None = None
 
 
-class _Choice(msgspec.Struct):
-    delta: _Text | None = None
-    message: _Text | None = None  # from a server that does not stream
+class _CompletionChoice(msgspec.Struct):
+    """One of the alternative answers in a chat completion."""
+
+    delta: _Content | None = None
+    message: _Content | None = None  # from a server that does not stream
 
 
-class _Chunk(msgspec.Struct):
-    choices: list[_Choice] = []
+class _Completion(msgspec.Struct):
+    """A chat completion, or one server-sent event of a streamed one."""
+
+    choices: list[_CompletionChoice] = []
     error: object = None
 
 
 class ChatEndpoint:
+    """The HTTP client for the OpenAI-compatible server that `chat_url` names."""
+
     def __init__(self, settings: Settings) -> None:
         try:
             url = httpx.URL(settings.chat_url or "")
@@ -39,7 +47,8 @@ class ChatEndpoint:
         except (ValueError, httpx.InvalidURL):
             raise HoloVoiceError("chat_url: give an HTTP address, such as http://localhost:8080/v1") from None
         path = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-        self._url, self._model = url.copy_with(path=f"{path}/chat/completions"), settings.chat_model
+        self._url = url.copy_with(path=f"{path}/chat/completions")
+        self._model = settings.chat_model
         self._timeout_s = settings.chat_timeout
         if not ((key := settings.chat_key or "").isascii() and key.isprintable()):
             raise HoloVoiceError("chat_key: it must be printable ASCII")
@@ -52,20 +61,23 @@ class ChatEndpoint:
 
     async def stream(self, call: ChatCall, on_text: Callable[[str], None]) -> None:
         body = {"messages": call.messages, "stream": True, "max_tokens": MAX_TOKENS}
+        if self._model:
+            body["model"] = self._model
         clock = asyncio.get_running_loop().time
-        last_s, has_text = clock() + PATIENCE_FOR_ALL * self._timeout_s, False
+        total_deadline_s = clock() + TOTAL_TIMEOUT_FACTOR * self._timeout_s
+        has_text = False
         try:
             async with (
                 asyncio.timeout(self._timeout_s) as deadline,
-                self._client.stream(
-                    "POST", self._url, json=body | ({"model": self._model} if self._model else {})
-                ) as got,
+                self._client.stream("POST", self._url, json=body) as response,
             ):
-                if got.status_code != httpx.codes.OK:
-                    raise HoloVoiceError(f"it answered with status {got.status_code}{_HINTS.get(got.status_code, '')}")
-                async for text in _texts(got):
+                if response.status_code != httpx.codes.OK:
+                    raise HoloVoiceError(
+                        f"it answered with status {response.status_code}{_HINTS.get(response.status_code, '')}"
+                    )
+                async for text in _texts(response):
                     has_text = True
-                    deadline.reschedule(min(clock() + self._timeout_s, last_s))
+                    deadline.reschedule(min(clock() + self._timeout_s, total_deadline_s))
                     on_text(text)
         except TimeoutError:
             raise HoloVoiceError(f"it timed out; `chat_timeout` is {self._timeout_s:g} s") from None
@@ -81,7 +93,8 @@ _HINTS = {400: "; check `chat_model`", 401: "; check `chat_key`", 404: "; check 
 
 
 async def _texts(response: httpx.Response) -> AsyncIterator[str]:
-    is_stream, unread = "event-stream" in response.headers.get("content-type", ""), b""
+    is_stream = "event-stream" in response.headers.get("content-type", "")
+    unread = b""
     async for data in response.aiter_raw():
         if response.num_bytes_downloaded > MAX_BYTES:
             raise HoloVoiceError(f"its answer is longer than the limit of {MAX_BYTES:,} bytes")
@@ -96,6 +109,6 @@ async def _texts(response: httpx.Response) -> AsyncIterator[str]:
 
 
 def _text(payload: bytes) -> str:
-    if (chunk := msgspec.json.decode(payload, type=_Chunk)).error:
+    if (chunk := msgspec.json.decode(payload, type=_Completion)).error:
         raise HoloVoiceError("it reported an error in the middle of its answer")
     return "".join(part.content or "" for each in chunk.choices[:1] if (part := each.delta or each.message))

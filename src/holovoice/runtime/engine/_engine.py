@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -19,9 +19,11 @@ from holovoice.runtime.engine._vocabulary_watch import watch_vocabulary
 from holovoice.runtime.inference._job_runner import WorkerCapabilities
 from holovoice.runtime.inference._requests import Recognize, Transcribe
 from holovoice.runtime.inference._setup import InferenceSetup, prepare_inference
+from holovoice.runtime.messages._outputs import JobOrder
+from holovoice.runtime.messages._priority_class import PriorityClass
 from holovoice.runtime.recording._writer import check_folder
 from holovoice.runtime.session._config import SessionConfig
-from holovoice.runtime.session.dialogue._manager import Responders
+from holovoice.runtime.session.dialogue._responders import Responders
 from holovoice.runtime.session.queues._jobs import JobKind, JobQueue
 from holovoice.runtime.session.queues._synthesis import ClauseSynthesis
 from holovoice.runtime.tracing._engine_tracing import EngineTracing
@@ -38,26 +40,31 @@ from holovoice.tts._clauses import clauses
 if TYPE_CHECKING:
     from holovoice.runtime.engine._chat_endpoint import ChatEndpoint
 
-PREPARED_REPLIES = 100
-CROWD = 4  # sessions, from which each is served at less cost
-LOAD_EVERY_S = 0.1
+MAX_PREPARED_REPLIES = 100
+CROWDED_SESSIONS = 4  # from so many on, each is served in a cheaper and slightly slower way
+LOAD_INTERVAL_S = 0.1
 
 log = logging.getLogger(__name__)
 
 
 class Engine:
+    """Owns the worker process and the trace, and routes each job's output back to the session that ordered it."""
+
+    # These are known once it has started.
     model: str
     session_config: SessionConfig
     tracing: EngineTracing
 
     def __init__(self, settings: Settings, handlers: HandlerRunner) -> None:
-        self.settings, self.handlers = settings, handlers
+        self.settings = settings
+        self.handlers = handlers
         self.worker = WorkerProcess("holovoice.runtime.inference._worker_main", self._route, self._note_slice)
         self.recorder: TraceRecorder | None = None
         self._receivers: dict[int, Callable[[JobOutput], None]] = {}
-        self._pacers: list[object] = []
-        self.load, self.sessions = LoadMonitor(), 0
-        self._has_company = asyncio.Event()
+        self._budgeted_sessions: list[object] = []
+        self.load = LoadMonitor()
+        self.sessions = 0
+        self._should_follow_load = asyncio.Event()
         self.on_reload: set[Callable[[Vocabulary], None]] = set()
         self.chat: ChatEndpoint | None = None
         if settings.chat_url:
@@ -76,24 +83,25 @@ class Engine:
 
     @property
     def is_crowded(self) -> bool:
-        return self.sessions >= CROWD
+        return self.sessions >= CROWDED_SESSIONS
 
     async def follow_load(self) -> None:
-        while await self._has_company.wait():
-            await asyncio.sleep(LOAD_EVERY_S)
+        """Update the overload step for as long as several sessions share the worker."""
+        while await self._should_follow_load.wait():
+            await asyncio.sleep(LOAD_INTERVAL_S)
             if self.load.update(time.perf_counter()):
                 step = self.load.step
                 log.warning("Overload step %d: %s", step, step.name.lower().replace("_", " "))
                 fields = {"step": int(step), "meaning": step.name.lower()}
                 self.tracing.record(instant_event("overload", "session", now_us(), SERVER_TRACK, 1, fields))
             if self.sessions < 2 and not self.load.step:
-                self._has_company.clear()
+                self._should_follow_load.clear()
 
     async def start(self, vocabulary: Vocabulary) -> None:
         await self.worker.spawn()
         setup = await _in_background(lambda: prepare_inference(self.settings, vocabulary))
         await self.worker.start(setup)
-        self.model = self.settings.model or setup.model
+        self.model = self.settings.model or setup.recognizer.name
         self.recorder = open_recorder(self.settings.with_values(model=self.model), vocabulary, self.provider)
         self.tracing = EngineTracing(self.recorder.record, self.settings.trace_words)
         responders = Responders(self.handlers.by_intent, bool(self.handlers.unmatched), bool(self.chat))
@@ -106,26 +114,27 @@ class Engine:
     def reload(self, vocabulary: Vocabulary) -> None:
         self.session_config = replace(self.session_config, vocabulary=vocabulary)
         self._prepare_replies()
-        for tell in list(self.on_reload):
-            tell(vocabulary)
+        for callback in list(self.on_reload):
+            callback(vocabulary)
 
     def _prepare_replies(self) -> None:
-        desk = JobQueue()
-        replies = self.session_config.vocabulary.likely_replies(PREPARED_REPLIES)
-        for clause in list(dict.fromkeys(each for reply in replies for each in clauses(reply)))[:PREPARED_REPLIES]:
-            ClauseSynthesis(clause, desk, self.session_config.speech, JobKind.PREPARATION)
-        self.dispatch(desk, desk.deliver)
+        jobs = JobQueue()
+        replies = self.session_config.vocabulary.likely_replies(MAX_PREPARED_REPLIES)
+        for clause in list(dict.fromkeys(each for reply in replies for each in clauses(reply)))[:MAX_PREPARED_REPLIES]:
+            ClauseSynthesis(clause, jobs, self.session_config.speech_cache, JobKind.REPLY_PREPARATION)
+        self.dispatch(jobs.take_orders(), jobs.priority_class, jobs.deliver)
 
-    def dispatch(self, desk: JobQueue, receiver: Callable[[JobOutput], None]) -> None:
-        for order in desk.take_orders():
+    def dispatch(
+        self, orders: Sequence[JobOrder], priority_class: PriorityClass, receiver: Callable[[JobOutput], None]
+    ) -> None:
+        """Send orders to the worker. Each job's outputs go to `receiver`, until it ends or is cancelled."""
+        for order in orders:
             if isinstance(order, SubmitJob):
                 self._receivers[order.job] = receiver
-                if isinstance(order.request, Recognize | Transcribe) and not order.deadline_policy.is_background:
-                    self.load.add(
-                        order.job,
-                        order.deadline_policy.owner,
-                        desk.priority_class if isinstance(order.request, Recognize) else None,
-                    )
+                policy = order.deadline_policy
+                if isinstance(order.request, Recognize | Transcribe) and not policy.is_background:
+                    is_command = isinstance(order.request, Recognize)
+                    self.load.add(order.job, policy.owner, priority_class if is_command else None)
             else:
                 self.load.discard(order.job)
                 self._receivers.pop(order.job, None)
@@ -133,32 +142,33 @@ class Engine:
 
     def grant(self, session: object, grant: GrantBudget) -> None:
         """The cores are shared, so only one session's ticks grant: the first that has a budget."""
-        if session not in self._pacers:
-            self._pacers.append(session)
-        if session is self._pacers[0]:
+        if session not in self._budgeted_sessions:
+            self._budgeted_sessions.append(session)
+        if session is self._budgeted_sessions[0]:
             self.worker.send(grant)
 
     def join(self) -> None:
-        self._count(1)
-        self._has_company.set()
+        self._count_session(1)
+        self._should_follow_load.set()
 
     def leave(self, session: object) -> None:
-        self._count(-1)
-        if session in self._pacers:
-            self._pacers.remove(session)
-            if not self._pacers:
+        self._count_session(-1)
+        if session in self._budgeted_sessions:
+            self._budgeted_sessions.remove(session)
+            if not self._budgeted_sessions:
                 self.worker.send(GrantBudget(None))
 
-    def _count(self, change: int) -> None:
+    def _count_session(self, change: int) -> None:
         self.sessions += change
         self.tracing.timeline.is_crowded = self.is_crowded
 
-    def _note_slice(self, ran: SliceTiming) -> None:
-        self.tracing.note_slice(ran)
+    def _note_slice(self, timing: SliceTiming) -> None:
+        self.tracing.note_slice(timing)
 
     def _route(self, output: JobOutput) -> None:
         self.load.discard(output.job)
-        (self._receivers.pop(output.job) if output.is_final else self._receivers[output.job])(output)
+        receiver = self._receivers.pop(output.job) if output.is_final else self._receivers[output.job]
+        receiver(output)
 
 
 @asynccontextmanager
@@ -168,16 +178,16 @@ async def running_engine(settings: Settings, vocabulary: Vocabulary, handlers: H
         check_folder(Path(settings.record).expanduser())
     disable_power_throttling()
     engine = Engine(settings, handlers)
-    duties = []
+    tasks = []
     try:
         await engine.start(vocabulary)
-        duties.append(asyncio.create_task(engine.follow_load()))
+        tasks.append(asyncio.create_task(engine.follow_load()))
         if settings.watch:
-            duties.append(asyncio.create_task(watch_vocabulary(vocabulary, engine.reload)))
+            tasks.append(asyncio.create_task(watch_vocabulary(vocabulary, engine.reload)))
         yield engine
     finally:
-        for duty in duties:
-            duty.cancel()
+        for task in tasks:
+            task.cancel()
         try:
             if engine.chat:
                 await engine.chat.close()

@@ -1,4 +1,4 @@
-"""Run users' handlers away from the tick, so that nothing they do can stall it."""
+"""Runs users' handlers away from the tick, so that nothing they do can stall it."""
 
 import asyncio
 import inspect
@@ -21,19 +21,19 @@ log = logging.getLogger(__name__)
 
 
 class HandlerRunner:
-    """Each plain function gets a thread. Coroutines share one event loop, which is not the server's."""
+    """Holds the user's handlers, and runs each call in a thread. Coroutines share an event loop of their own."""
 
     def __init__(self) -> None:
         self.by_intent: dict[str, Handler] = {}
         self.unmatched: UnmatchedHandler | None = None
-        self._room = threading.Semaphore(MAX_RUNNING)
+        self._free_threads = threading.Semaphore(MAX_RUNNING)
         self._lock = threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
 
     def start(self, command: Command | Unmatched) -> Future[HandlerOutcome]:
         outcome: Future[HandlerOutcome] = Future()
         outcome.set_running_or_notify_cancel()  # a client that leaves does not undo its command
-        if self._room.acquire(blocking=False):
+        if self._free_threads.acquire(blocking=False):
             threading.Thread(target=self._run, args=(deepcopy(command), outcome), daemon=True).start()
         else:
             outcome.set_result(Error("handler_failed", f"{MAX_RUNNING} handlers are still running"))
@@ -55,7 +55,7 @@ class HandlerRunner:
         else:
             outcome.set_result(reply)
         finally:
-            self._room.release()
+            self._free_threads.release()
 
     def _own_loop(self) -> asyncio.AbstractEventLoop:
         with self._lock:

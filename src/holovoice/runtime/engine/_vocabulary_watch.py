@@ -1,4 +1,4 @@
-"""Load a vocabulary again whenever its file is saved."""
+"""Loads a vocabulary again whenever its file is saved."""
 
 import asyncio
 import logging
@@ -9,26 +9,31 @@ from holovoice._errors import HoloVoiceError
 from holovoice._textfile import read_text
 from holovoice.commands._vocabulary import MAX_FILE_BYTES, Vocabulary
 
-EVERY_S = 0.25
+POLL_INTERVAL_S = 0.25
 
 log = logging.getLogger(__name__)
 
 
 async def watch_vocabulary(vocabulary: Vocabulary, on_change: Callable[[Vocabulary], None]) -> None:
-    source, tried, last = replace(vocabulary.source, needed_language=vocabulary.language), vocabulary.source.text, ""
+    source = replace(vocabulary.source, needed_language=vocabulary.language)
+    last_tried = source.text
+    last_read = ""
     while True:
-        await asyncio.sleep(EVERY_S)
+        await asyncio.sleep(POLL_INTERVAL_S)
+        read_error = None
         try:
-            text, problem = await asyncio.to_thread(read_text, source.path, MAX_FILE_BYTES), None
+            text = await asyncio.to_thread(read_text, source.path, MAX_FILE_BYTES)
         except HoloVoiceError as error:
-            text, problem = str(error), error
-        is_settled, last = text == last, text  # an editor may save in two steps
-        if not is_settled or text == tried:
+            read_error = error
+            text = str(error)  # so that the same error is logged once
+        is_settled = text == last_read  # an editor may save in two steps
+        last_read = text
+        if not is_settled or text == last_tried:
             continue
-        tried = text
+        last_tried = text
         try:
-            if problem:
-                raise problem
+            if read_error:
+                raise read_error
             on_change(await asyncio.to_thread(Vocabulary, replace(source, text=text)))
             log.info("Reloaded %s", source.path)
         except HoloVoiceError as error:

@@ -1,23 +1,32 @@
-"""Split from another module."""
+"""Finds and removes cached models of either kind, for `holovoice models` and `doctor`."""
 
 from pathlib import Path
 
 from holovoice._errors import HoloVoiceError
+from holovoice.asr._engines import DEFAULT_RECOGNIZER, split_model_name
 from holovoice.models import _cache
-from holovoice.models._files import ModelFiles, _folders
-from holovoice.models.piper._catalog import _VOICE_NAME, piper_files
-from holovoice.models.whisper._catalog import whisper_files
+from holovoice.models._files import ModelFiles, cached_folders
+from holovoice.models.piper._catalog import DEFAULT_VOICE, VOICE_NAME, piper_files
+from holovoice.models.whisper._catalog import ENGLISH_WHISPER, whisper_files
+from holovoice.tts._engines import DEFAULT_VOICE_ENGINE, split_voice_name
 
 
-def any_model(name: str) -> ModelFiles:
-    return piper_files(name) if _VOICE_NAME.fullmatch(name) or name.endswith(".onnx") else whisper_files(name)
+def cached_files_of(setting: str) -> ModelFiles | None:
+    """The files of a Whisper model or a Piper voice. None for another engine's, which keeps its own."""
+    voice_engine, voice = split_voice_name(setting)
+    recognizer, model = split_model_name(setting)
+    if (voice_engine, recognizer) != (DEFAULT_VOICE_ENGINE, DEFAULT_RECOGNIZER):
+        return None
+    if voice != setting or VOICE_NAME.fullmatch(voice) or voice.endswith(".onnx"):
+        return piper_files(voice or DEFAULT_VOICE)
+    return whisper_files(model or ENGLISH_WHISPER)
 
 
 def remove_model(name: str) -> int:
     """Return the number of bytes freed. The user's own files are never touched."""
-    folders = _folders()
-    if name not in folders and Path(name).exists():
-        name = any_model(name).name
+    folders = cached_folders()
+    if name not in folders and Path(name).exists() and (files := cached_files_of(name)):
+        name = files.name
     if name not in folders:
         raise HoloVoiceError(f"{name!r} is not in the cache, which holds: {', '.join(sorted(folders)) or 'nothing'}")
     return sum(_cache.remove(folder.with_name(folder.name.removesuffix(".partial"))) for folder in folders[name])

@@ -26,7 +26,7 @@ from holovoice.sync.scheduler._job import run_job
 from holovoice.tts._piper import PiperVoice
 
 AUTO = "auto"
-WORTHWHILE = 0.8  # of the time to beat: a device is shared with the renderer, so a tie goes to the CPU
+REQUIRED_TIME_SHARE = 0.8  # of the time to beat: a device is shared with the renderer, so a tie goes to the CPU
 LARGEST_ERROR = 0.35  # against the CPU's results, which are quantized too. A broken kernel is far beyond it
 _RUNS = 5
 _NPUS = ("qnn", "vitisai")
@@ -35,12 +35,16 @@ log = logging.getLogger(__name__)
 
 
 class DevicePlacement(NamedTuple):
+    """The device on which each of Whisper's encoder, its decoder and the voice runs."""
+
     encoder: ComputeDevice = ON_CPU
     decoder: ComputeDevice = ON_CPU
     voice: ComputeDevice = ON_CPU
 
 
 class _Trial(NamedTuple):
+    """The time that one model took on one device, and its output there."""
+
     seconds: float
     result: Floats
 
@@ -55,27 +59,27 @@ def place(wanted: str, whisper: ModelFiles, voice: Path | None, threads: int) ->
     """A provider that is named takes every part that it gets right. `auto` takes the fastest, and remembers."""
     if (placement := remembered(wanted, whisper, voice, threads)) is not None:
         return placement
-    stem, candidates = whisper.folder / STEM_FILE, _candidates(wanted)
+    stem = whisper.folder / STEM_FILE
+    candidates = _candidates(wanted)
     if not (started := [each for each in candidates if OnnxModel(stem, device=ComputeDevice(each)).provider != CPU]):
         return DevicePlacement()
     log.info("Trying the models on %s", ", ".join(started))
-    reference = _try(DevicePlacement(), whisper, voice, threads)
-    chosen, best_s = (
-        dict.fromkeys(DevicePlacement._fields, CPU),
-        {part: each.seconds for part, each in reference.items()},
-    )
+    reference = _run_trials(DevicePlacement(), whisper, voice, threads)
+    chosen = dict.fromkeys(DevicePlacement._fields, CPU)
+    best_s = {part: each.seconds for part, each in reference.items()}
     is_complete = started == candidates
     for provider in started:
-        trials = _try(_placement(dict.fromkeys(chosen, provider), whisper), whisper, voice, threads)
+        trials = _run_trials(_placement(dict.fromkeys(chosen, provider), whisper), whisper, voice, threads)
         is_complete &= bool(trials)
         for part, trial in trials.items():
             if not _agrees(trial.result, reference[part].result):
                 log.warning("%s gives wrong numbers for the %s, which stays off it", provider, part)
-            elif wanted != AUTO or trial.seconds < best_s[part] * WORTHWHILE:
-                chosen[part], best_s[part] = provider, trial.seconds
+            elif wanted != AUTO or trial.seconds < best_s[part] * REQUIRED_TIME_SHARE:
+                chosen[part] = provider
+                best_s[part] = trial.seconds
     if is_complete:  # a device that failed today may work tomorrow
         with suppress(OSError):
-            _memory(wanted, whisper, voice, threads).write_bytes(msgspec.json.encode(chosen))
+            _saved_choice_path(wanted, whisper, voice, threads).write_bytes(msgspec.json.encode(chosen))
     return _placement(chosen, whisper)
 
 
@@ -83,7 +87,9 @@ def remembered(wanted: str, whisper: ModelFiles, voice: Path | None, threads: in
     if not _candidates(wanted):
         return DevicePlacement()
     try:
-        chosen = msgspec.json.decode(_memory(wanted, whisper, voice, threads).read_bytes(), type=dict[str, str])
+        chosen = msgspec.json.decode(
+            _saved_choice_path(wanted, whisper, voice, threads).read_bytes(), type=dict[str, str]
+        )
         return _placement(chosen, whisper)
     except (OSError, ValueError, KeyError):
         return None
@@ -94,7 +100,7 @@ def _candidates(wanted: str) -> list[str]:
     return [each for each in runtime.providers() if each != CPU and wanted in (AUTO, each)]
 
 
-def _memory(wanted: str, whisper: ModelFiles, voice: Path | None, threads: int) -> Path:
+def _saved_choice_path(wanted: str, whisper: ModelFiles, voice: Path | None, threads: int) -> Path:
     """The machine is part of the key, since a cache may be copied to another."""
     facts = wanted, whisper.folder.name, voice and voice.name, threads, runtime.describe_runtime(), platform.uname()
     return cache_root() / f"placement-{hashlib.sha256(repr(facts).encode()).hexdigest()[:12]}.json"
@@ -109,7 +115,7 @@ def _placement(chosen: dict[str, str], whisper: ModelFiles) -> DevicePlacement:
     return DevicePlacement(device(chosen["encoder"]), device(chosen["decoder"]), ComputeDevice(chosen["voice"]))
 
 
-def _try(placement: DevicePlacement, model: ModelFiles, voice: Path | None, threads: int) -> dict[str, _Trial]:
+def _run_trials(placement: DevicePlacement, model: ModelFiles, voice: Path | None, threads: int) -> dict[str, _Trial]:
     """Each part's time and result, or nothing if the device was left along the way."""
     whisper = WhisperModel(model.folder, threads, placement.encoder, placement.decoder)
     on_cpu = run_job(WhisperModel(model.folder, threads).encode(synthetic_vowels()))
@@ -129,7 +135,9 @@ def _try(placement: DevicePlacement, model: ModelFiles, voice: Path | None, thre
 
 
 def _time(work: Callable[[], Floats]) -> _Trial:
-    result, times = work(), []  # the first run compiles
+    # the first run compiles
+    result = work()
+    times = []
     for _ in range(_RUNS):
         began = time.perf_counter()
         work()

@@ -10,6 +10,8 @@ from holovoice.commands._vocabulary import VocabularySource
 
 @dataclass(frozen=True)
 class Recognize:
+    """A request to find the command in an utterance's audio."""
+
     owner: str  # the session, for which the worker keeps what it compiles
     selection: GrammarSelection
     audio: Floats | BeamformerInput
@@ -20,17 +22,23 @@ class Recognize:
 
 @dataclass(frozen=True)
 class Transcribe:
+    """A request to turn dictated audio into free text."""
+
     audio: Floats | BeamformerInput
     language: str
 
 
 @dataclass(frozen=True)
 class Speak:
+    """A request to synthesise one clause of a reply."""
+
     clause: str
 
 
 @dataclass(frozen=True)
-class Read:
+class MatchText:
+    """A request to find the command in a typed text."""
+
     owner: str
     selection: GrammarSelection
     text: str
@@ -38,26 +46,32 @@ class Read:
 
 @dataclass(frozen=True)
 class ListExamples:
+    """A request for an example sentence of each active intent."""
+
     owner: str
     selection: GrammarSelection
 
 
 @dataclass(frozen=True)
-class Compile:
+class CompileVocabulary:
+    """A request to compile a client's vocabulary, and keep it for its session."""
+
     owner: str
     source: VocabularySource
     kept: frozenset[str | None]  # the names of the owner's other vocabularies
 
 
 @dataclass(frozen=True)
-class Compiled:
+class CompiledVocabulary:
+    """What a session needs to know of a vocabulary that the worker has compiled."""
+
     likely_replies: list[str]
     has_urgent: bool
 
 
 @dataclass(frozen=True)
-class Prepare:
-    """Do now what the next recognition would have to."""
+class PrepareGrammar:
+    """A request to get a new grammar ready in spare time, so that its first command is not slowed."""
 
     owner: str
     selection: GrammarSelection
@@ -65,8 +79,12 @@ class Prepare:
 
 
 @dataclass(frozen=True)
-class Release:
+class ReleaseGrammars:
+    """A request to free what the worker keeps for a session that has closed."""
+
     owner: str
 
 
-Request = Recognize | Transcribe | Speak | Read | ListExamples | Compile | Prepare | Release
+Request = (
+    Recognize | Transcribe | Speak | MatchText | ListExamples | CompileVocabulary | PrepareGrammar | ReleaseGrammars
+)

@@ -3,34 +3,35 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from holovoice.asr.whisper._engine import prepare_whisper
+from holovoice.asr._engines import prepare_recognizer
+from holovoice.asr._recognizer import PreparedRecognizer
+from holovoice.asr.whisper._engine import PreparedWhisper
 from holovoice.commands._vocabulary import Vocabulary, VocabularySource
 from holovoice.runtime._audio_setup import AudioSetup, load_audio_setup
 from holovoice.runtime._settings import Settings
 from holovoice.runtime.inference._placement import DevicePlacement, check_provider, place
 from holovoice.runtime.messages._endpointing import EndpointingOptions
-from holovoice.tts._synthesis import VoiceEngine, prepare_voice
+from holovoice.tts._engines import prepare_voice
+from holovoice.tts._voice import PreparedVoice
 
 
 @dataclass(frozen=True)
 class InferenceSetup:
-    whisper_folder: Path
+    """All that the worker process needs in order to load its models. It is pickled to that process."""
+
+    recognizer: PreparedRecognizer
     vocabulary: VocabularySource
-    voice: VoiceEngine | None
+    voice: PreparedVoice | None
     threads: int
-    second_folder: Path | None = None
+    second_opinion: PreparedRecognizer | None = None
     patience: float = 1.0
     placement: DevicePlacement = field(default_factory=DevicePlacement)
     audio_setup: AudioSetup = field(default_factory=AudioSetup)
-    pins: bool = True
-
-    @property
-    def model(self) -> str:
-        return self.whisper_folder.stem
+    pins: bool = True  # the worker to cores of its own
 
     @property
     def endpointing(self) -> EndpointingOptions:
-        return EndpointingOptions(self.patience, has_second_opinion=bool(self.second_folder))
+        return EndpointingOptions(self.patience, has_second_opinion=bool(self.second_opinion))
 
 
 def load_vocabulary(settings: Settings) -> Vocabulary:
@@ -41,10 +42,25 @@ def prepare_inference(settings: Settings, vocabulary: Vocabulary, *, speaks: boo
     """Download and build whatever is missing."""
     check_provider(settings.provider)
     audio_setup = load_audio_setup(settings, vocabulary)
-    whisper = prepare_whisper(settings.model, vocabulary.language)
-    second = prepare_whisper(settings.second_opinion, vocabulary.language).folder if settings.second_opinion else None
-    voice = prepare_voice(settings.voice, vocabulary.language) if speaks else None
-    piper = voice.piper_folder if voice else None
-    placement = place(settings.provider, whisper, piper, settings.threads)
-    rest = second, settings.patience, placement, audio_setup, settings.pin
-    return InferenceSetup(whisper.folder, vocabulary.source, voice, settings.threads, *rest)
+    language = vocabulary.language
+    recognizer = prepare_recognizer(settings.model, language)
+    second_opinion = prepare_recognizer(settings.second_opinion, language) if settings.second_opinion else None
+    voice = prepare_voice(settings.voice, language) if speaks else None
+    return InferenceSetup(
+        recognizer=recognizer,
+        vocabulary=vocabulary.source,
+        voice=voice,
+        threads=settings.threads,
+        second_opinion=second_opinion,
+        patience=settings.patience,
+        placement=place_models(settings, recognizer, voice),
+        audio_setup=audio_setup,
+        pins=settings.pin,
+    )
+
+
+def place_models(settings: Settings, recognizer: PreparedRecognizer, voice: PreparedVoice | None) -> DevicePlacement:
+    """Only Whisper is tried on other devices than the CPU."""
+    if not isinstance(recognizer, PreparedWhisper):
+        return DevicePlacement()
+    return place(settings.provider, recognizer.files, voice.onnx_folder if voice else None, settings.threads)

@@ -8,9 +8,8 @@ from holovoice.sync.worker._loop import run_worker
 
 def _open(setup: InferenceSetup) -> JobRunner:
     disable_power_throttling()
-    if (
-        setup.pins and setup.threads > 1
-    ):  # ONNX Runtime's threads inherit it; with none of those, loading may use every core
+    # ONNX Runtime's threads inherit the pinning. With none of those, loading may use every core.
+    if setup.pins and setup.threads > 1:
         pin_to_cores(setup.threads)
     models = JobRunner(setup)
     if setup.pins:

@@ -1,4 +1,4 @@
-"""Split from another module."""
+"""What a session asks of a user's handler or of the chat endpoint, and what a handler may answer."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,24 +8,8 @@ import msgspec
 
 from holovoice._errors import HoloVoiceError
 from holovoice._position import as_position
-from holovoice.runtime.messages._events import Error
+from holovoice.runtime.messages._events import Command, Error
 from holovoice.runtime.messages._requests import Id
-
-
-@dataclass(frozen=True)
-class Reply:
-    """A handler's reply that seems to come from `position`: [x, y, z] in metres, in the app's world."""
-
-    text: str
-    position: Sequence[float] | None = field(default=None, kw_only=True)
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.text, str):
-            raise HoloVoiceError(f"a reply's text must be str, not {type(self.text).__name__}")
-        try:
-            object.__setattr__(self, "position", None if self.position is None else as_position(self.position))
-        except ValueError as error:
-            raise HoloVoiceError(str(error)) from None
 
 
 @dataclass(frozen=True)
@@ -40,8 +24,34 @@ class Unmatched:
 
 
 @dataclass(frozen=True)
+class ChatCall:
+    """A question for the chat endpoint, as the `messages` of a chat completion request."""
+
+    messages: list[dict[str, str]]
+
+
+Call = Command | Unmatched | ChatCall
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A handler's spoken reply, which seems to come from `position`: [x, y, z] in metres, in the app's world."""
+
+    text: str
+    position: Sequence[float] | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise HoloVoiceError(f"a reply's text must be str, not {type(self.text).__name__}")
+        try:
+            object.__setattr__(self, "position", None if self.position is None else as_position(self.position))
+        except ValueError as error:
+            raise HoloVoiceError(str(error)) from None
+
+
+@dataclass(frozen=True)
 class Intent:
-    """What a handler makes of unmatched speech: one of the vocabulary's intents."""
+    """One of the vocabulary's intents, which the handler of unmatched speech returns to have it fired."""
 
     name: str
     slots: Mapping[str, Any] = field(default_factory=dict)
@@ -54,5 +64,4 @@ class Intent:
 
 
 HandlerReply = str | Reply | None
-
 HandlerOutcome = HandlerReply | Intent | Error

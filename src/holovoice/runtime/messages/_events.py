@@ -1,24 +1,32 @@
-"""What a session tells its client. These are also the bridge's messages."""
+"""What a session tells its client.
+
+These are also the protocol's messages. Class names are the published schema's, so they may not change.
+"""
 
 from typing import Any
 
 import msgspec
 
 from holovoice._position import Position
-from holovoice.runtime.messages._requests import Id, Ray
+from holovoice.runtime.messages._aim import Ray
+from holovoice.runtime.messages._requests import Id
 
 
 class _Event(msgspec.Struct, frozen=True, kw_only=True, tag_field="type", omit_defaults=True):
-    frame: int = -1  # stamped by the tick that releases it
+    """The base of every event. Its tag is the `type` field of the JSON message."""
+
+    frame: int = -1  # set by the tick that releases it
 
 
 class Speech(_Event, frozen=True, tag="speech"):
+    """The event that an utterance has begun or ended."""
+
     utterance: int
     active: bool
 
 
 class Pointer(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What one pointing word of a command stood for."""
+    """What one pointing word of a command, such as "that" or "there", stood for."""
 
     word: str
     source: str  # gaze, hand, memory or none
@@ -57,6 +65,8 @@ class Rejected(_Event, frozen=True, kw_only=True, tag="rejected"):
 
 
 class Transcript(_Event, frozen=True, tag="transcript"):
+    """Dictated text. One that is not `final` is replaced by the next."""
+
     utterance: int
     text: str
     final: bool
@@ -65,12 +75,16 @@ class Transcript(_Event, frozen=True, tag="transcript"):
 
 
 class DictationState(_Event, frozen=True, tag="dictation"):
+    """The event that dictation has started or stopped."""
+
     active: bool
     mode: str
-    reason: str | None = None
+    reason: str | None = None  # why it stopped
 
 
 class Choice(msgspec.Struct, frozen=True):
+    """A command that will fire if the wearer's answer to a `Question` picks it."""
+
     vocabulary: str
     intent: str
     slots: dict[str, Any]
@@ -78,6 +92,8 @@ class Choice(msgspec.Struct, frozen=True):
 
 
 class Question(_Event, frozen=True, tag="question"):
+    """The event that the assistant is asking for a confirmation, a missing slot, or a choice between two commands."""
+
     utterance: int
     kind: str
     text: str
@@ -86,32 +102,44 @@ class Question(_Event, frozen=True, tag="question"):
 
 
 class QuestionEnd(_Event, frozen=True, tag="question_end"):
+    """The event that the open question can no longer be answered, and why."""
+
     utterance: int
     reason: str
 
 
 class Offer(msgspec.Struct, frozen=True):
+    """One intent that can be said just now, with an example sentence, as listed in `Help`."""
+
     vocabulary: str
     intent: str
     example: str
 
 
 class Help(_Event, frozen=True, tag="help"):
+    """The answer to "what can I say": the commands that are active."""
+
     commands: tuple[Offer, ...]
     total: int
     utterance: int | None = None
 
 
 class VocabularyReady(_Event, frozen=True, tag="vocabulary_ready"):
+    """The event that a change to a vocabulary has taken effect."""
+
     id: str
 
 
 class AnchorGone(_Event, frozen=True, tag="anchor_gone"):
+    """The event that an anchor has left the scene, with all that belonged to it."""
+
     id: Id
-    reason: str
+    reason: str  # removed, lost or expired
 
 
 class ReplyStart(_Event, frozen=True, tag="reply_start"):
+    """The event that a spoken reply begins, with its text."""
+
     reply: int
     text: str
     utterance: int | None = None
@@ -120,22 +148,30 @@ class ReplyStart(_Event, frozen=True, tag="reply_start"):
 
 
 class ReplyAudio(_Event, frozen=True, tag="reply_audio"):
+    """A chunk of a reply's 16-bit audio. `index` is that of its first sample within the reply."""
+
     reply: int
     index: int
     pcm: bytes
 
 
 class ReplyEnd(_Event, frozen=True, tag="reply_end"):
+    """The event that a reply has been played to its end, or was interrupted."""
+
     reply: int
     interrupted: bool
 
 
 class LeftOut(msgspec.Struct, frozen=True):
+    """A microphone channel that is not used because it is faulty, as listed in `State`."""
+
     channel: int
     fault: str
 
 
 class State(_Event, frozen=True, kw_only=True, tag="state"):
+    """Whether and how the session is listening. It is sent when that changes."""
+
     mode: str
     wake_word: str | None
     muted: bool
@@ -144,17 +180,35 @@ class State(_Event, frozen=True, kw_only=True, tag="state"):
 
 
 class Level(_Event, frozen=True, tag="level"):
+    """The microphone's recent peak level, for a client that shows a meter."""
+
     peak_db: float
 
 
 class Error(_Event, frozen=True, tag="error"):
+    """A refusal or a failure. `code` is for programs, and `message` for people."""
+
     code: str
     message: str
     id: str | None = None  # of the vocabulary that was refused
     retry_after_ms: int | None = None
 
 
-_OfWords = (
-    Command | Rejected | Transcript | DictationState | Question | QuestionEnd | Help | VocabularyReady | AnchorGone
+Event = (
+    Command
+    | Rejected
+    | Transcript
+    | DictationState
+    | Question
+    | QuestionEnd
+    | Help
+    | VocabularyReady
+    | AnchorGone
+    | Speech
+    | ReplyStart
+    | ReplyAudio
+    | ReplyEnd
+    | State
+    | Level
+    | Error
 )
-Event = _OfWords | Speech | ReplyStart | ReplyAudio | ReplyEnd | State | Level | Error

@@ -1,4 +1,4 @@
-"""Split from another module."""
+"""When the assistant listens: its mode, wake word, mute and talk button."""
 
 from typing import Literal
 
@@ -10,15 +10,15 @@ ListeningMode = Literal["always", "push_to_talk", "wake_word"]
 
 
 class ListeningOptions(msgspec.Struct, frozen=True):
-    """What the client chooses."""
+    """A client's current choices of when and for what its session listens."""
 
     mode: ListeningMode = "always"
     wake_word: str | None = None
     muted: bool = False
-    talking: bool = False  # the button is down
-    did_you_mean: bool = True
-    levels: bool = False  # it wants to be told the input level
-    server_vocabulary: bool = True
+    talking: bool = False  # the talk button is down
+    did_you_mean: bool = True  # ask which was meant, where two commands are close
+    levels: bool = False  # send `level` events
+    server_vocabulary: bool = True  # listen for the server's commands, and not only for the client's own
 
     def __post_init__(self) -> None:
         if self.mode == "wake_word" and not self.wake_word:
@@ -30,7 +30,7 @@ class ListeningOptions(msgspec.Struct, frozen=True):
 
 
 class Listen(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="type", tag="listen"):
-    """A change. What it leaves out stays as it is."""
+    """A client's request to change its `ListeningOptions`. Those that it leaves out stay as they are."""
 
     mode: ListeningMode | None = None
     wake_word: str | None = None
@@ -41,8 +41,7 @@ class Listen(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="type", 
     server_vocabulary: bool | None = None
 
     def applied_to(self, old: ListeningOptions) -> ListeningOptions:
-        """A wake word that comes with no mode is meant to be used."""
         given = {name: value for name, value in msgspec.structs.asdict(self).items() if value is not None}
-        if self.wake_word:
+        if self.wake_word:  # a wake word that comes with no mode is meant to be used
             given.setdefault("mode", "wake_word")
         return ListeningOptions(**msgspec.structs.asdict(old) | given)

@@ -1,24 +1,63 @@
-"""What a client asks of its session. These are also the bridge's messages, and a recording's entries."""
+"""What a client asks of its session.
+
+Each request is defined here alone. Once it is in `ClientRequest`, the protocol decodes it, the server passes it to
+the session, and a recording stores and replays it. Class names are the published schema's, and field names are stored
+in recordings, so neither may change.
+"""
 
 from typing import Annotated, Literal
 
 import msgspec
 
 from holovoice._position import Position
+from holovoice.runtime.messages._limits import MAX_ITEM_CONTEXT_CHARS, MAX_LABEL_CHARS
+from holovoice.runtime.messages._listening import Listen
 
-LABEL_CHARS = 256
-CONTEXT_CHARS = 4000
-
-Label = Annotated[str, msgspec.Meta(max_length=LABEL_CHARS)]
+Label = Annotated[str, msgspec.Meta(max_length=MAX_LABEL_CHARS)]
 Id = Label | Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
 
 
 class _Request(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="type"):
-    pass
+    """The base of every request. Its tag is the `type` field of the JSON message."""
+
+
+class Say(_Request, frozen=True, omit_defaults=False, tag="say"):
+    """A request to speak a text, after the replies that are queued or, with `replace`, in place of the current one."""
+
+    text: str
+    id: Label | int | None = None  # comes back in `reply_start`
+    replace: bool | None = None
+    position: Position | None = None
+    anchor: Id | None = None  # the reply is dropped if this anchor is lost
+
+
+class Hush(_Request, frozen=True, tag="hush"):
+    """A request to stop speaking, and to drop the replies that are queued."""
+
+
+class Text(_Request, frozen=True, tag="text"):
+    """A typed command. It is treated as if it had been spoken, but needs no wake word or talk button."""
+
+    text: str
+
+
+class Dictate(_Request, frozen=True, tag="dictation"):
+    """A request to start or stop dictation."""
+
+    active: bool = True
+    mode: Literal["continuous", "note"] = "continuous"
+    silence_ms: Annotated[float, msgspec.Meta(ge=500, le=60_000)] = 2000  # that ends a note
+
+
+class AskHelp(_Request, frozen=True, tag="help"):
+    """A request for examples of what can be said just now."""
 
 
 class ChangeVocabulary(_Request, frozen=True, tag="vocabulary"):
-    """With `enabled` and no content, it switches one on or off. Otherwise, with no content, it removes one."""
+    """A request to add or replace one of the client's own vocabularies.
+
+    With `enabled` and no content, it switches that vocabulary on or off. With neither, it removes it.
+    """
 
     id: Label
     keywords: tuple[str, ...] | None = None
@@ -30,8 +69,8 @@ class ChangeVocabulary(_Request, frozen=True, tag="vocabulary"):
     strictness: Label | Annotated[float, msgspec.Meta(ge=0, lt=1)] | None = None
 
 
-class Thing(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What an update leaves out stays as it is."""
+class SceneItem(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The fields that objects and anchors share. In an update, those that are left out stay as they are."""
 
     id: Id
     name: Label | None = None
@@ -39,51 +78,29 @@ class Thing(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: Label | None = None
     position: Position | None = None
     radius: Annotated[float, msgspec.Meta(ge=0, le=1e6)] | None = None
-    context: Annotated[str, msgspec.Meta(max_length=CONTEXT_CHARS)] | None = None
+    context: Annotated[str, msgspec.Meta(max_length=MAX_ITEM_CONTEXT_CHARS)] | None = None  # for the chat endpoint
 
 
-class SceneObject(Thing, frozen=True):
+class SceneObject(SceneItem, frozen=True):
+    """A hologram or a real thing that the wearer can name or look at."""
+
     anchor: Id | None = None
 
 
-class Anchor(Thing, frozen=True):
+class Anchor(SceneItem, frozen=True):
+    """A tracked place in the world. When it is lost, its objects, questions and replies go with it."""
+
     tracked: bool = True
     ttl_ms: Annotated[float, msgspec.Meta(ge=0, le=1e12)] | None = None
 
 
 class ChangeScene(_Request, frozen=True, tag="scene"):
+    """A request to add, update or remove objects and anchors."""
+
     anchors: tuple[Anchor, ...] = ()
     objects: tuple[SceneObject, ...] = ()
     remove: tuple[Id, ...] = ()
-    it: Id | None = None
+    it: Id | None = None  # what the word "it" stands for from now on
 
 
-class Ray(msgspec.Struct, frozen=True):
-    origin: Position
-    direction: Position
-
-
-class Aim(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """Where the eyes or a hand pointed."""
-
-    object: Id | None = None
-    point: Position | None = None
-    ray: Ray | None = None
-
-
-class Aimed(_Request, frozen=True, gc=False, tag="aim"):
-    """The part of a `frame` that a session needs."""
-
-    time_us: int
-    gaze: Aim | None = None
-    hand: Aim | None = None
-
-
-class Dictate(_Request, frozen=True, tag="dictation"):
-    active: bool = True
-    mode: Literal["continuous", "note"] = "continuous"
-    silence_ms: Annotated[float, msgspec.Meta(ge=500, le=60_000)] = 2000  # that ends a note
-
-
-class AskHelp(_Request, frozen=True, tag="help"):
-    pass
+ClientRequest = Say | Hush | Text | Listen | Dictate | AskHelp | ChangeVocabulary | ChangeScene

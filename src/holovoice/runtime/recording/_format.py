@@ -1,30 +1,36 @@
-"""All that bears on what a session recognises, in the form in which a recording stores it."""
+"""Recording format 1: the files of a recording's folder, and the entries of its `messages.jsonl`.
+
+Tags and field names are stored, so they may not change.
+"""
 
 from typing import Annotated, Any
 
 import msgspec
 
-from holovoice._arrays import Floats
 from holovoice.audio.dsp._format import MAX_CHANNELS, MAX_RATE, MIN_RATE
 from holovoice.runtime._audio_setup import AudioSetup
-from holovoice.runtime.messages._events import Event
-from holovoice.runtime.messages._listening import Listen
+from holovoice.runtime.messages._aim import AimSample
 from holovoice.runtime.messages._overload import Shedding
-from holovoice.runtime.messages._requests import Aimed, AskHelp, ChangeScene, ChangeVocabulary, Dictate
+from holovoice.runtime.messages._requests import ClientRequest
 
 FORMAT = 1
-MESSAGES, MICROPHONE, REPLIES, VOCABULARY = "messages.jsonl", "microphone.wav", "replies.wav", "vocabulary"
-SETTINGS = ("model", "second_opinion", "patience", "language")
+MESSAGES_FILE = "messages.jsonl"
+MICROPHONE_FILE = "microphone.wav"
+REPLIES_FILE = "replies.wav"
+VOCABULARY_FOLDER = "vocabulary"
+RECORDED_SETTINGS = ("model", "second_opinion", "patience", "language")
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=MAX_RATE)]
-_Time = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
+_Int64 = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 
 
 class _Entry(msgspec.Struct, frozen=True, tag_field="type"):
-    pass
+    """The base of the entries that only a recording has. Its tag is the `type` field of the JSON line."""
 
 
 class RecordingHeader(_Entry, frozen=True, tag="recording"):
+    """A recording's first line: the audio's format, and the settings that bear on recognition."""
+
     format: Annotated[int, msgspec.Meta(ge=1, le=FORMAT)]
     rate: Annotated[int, msgspec.Meta(ge=MIN_RATE, le=MAX_RATE)]
     channels: Annotated[int, msgspec.Meta(ge=1, le=MAX_CHANNELS)]
@@ -33,67 +39,38 @@ class RecordingHeader(_Entry, frozen=True, tag="recording"):
     audio_setup: AudioSetup = msgspec.field(name="hearing")
 
 
-class Heard(_Entry, frozen=True, tag="heard"):
-    """The next samples of the microphone's file."""
+class MicrophoneEntry(_Entry, frozen=True, tag="heard"):
+    """A recorded `AudioChunk`, whose samples are the next `count` of the microphone's file."""
 
-    index: _Time
-    time_us: _Time
+    index: _Int64
+    time_us: _Int64
     count: _Count
 
 
-class Played(_Entry, frozen=True, tag="played"):
-    """The next samples of the replies' file."""
+class PlaybackEntry(_Entry, frozen=True, tag="played"):
+    """A recorded `ReplyPlayed`, whose samples are the next `count` of the replies' file."""
 
     count: _Count
     is_first: bool
 
 
-class Cut(_Entry, frozen=True, tag="cut"):
-    pass
+class PlaybackCutEntry(_Entry, frozen=True, tag="cut"):
+    """A recorded `PlaybackCut`: a reply was interrupted."""
 
 
-class Typed(_Entry, frozen=True, tag="text"):
-    text: str
-
-
-class Reloaded(_Entry, frozen=True, tag="reloaded"):
-    """The server's vocabulary was changed to this."""
+class ReloadEntry(_Entry, frozen=True, tag="reloaded"):
+    """The new text of the server's vocabulary, after its file was saved."""
 
     text: str
 
 
-class Passed(_Entry, frozen=True, tag="message"):
-    """For people to read. It plays no part in a replay."""
+class LogEntry(_Entry, frozen=True, tag="message"):
+    """A message that is recorded only for people to read. It plays no part in a replay."""
 
     sender: str
     message: Any
 
 
 Entry = (
-    Heard
-    | Played
-    | Cut
-    | Typed
-    | Listen
-    | Reloaded
-    | Passed
-    | Aimed
-    | AskHelp
-    | ChangeScene
-    | ChangeVocabulary
-    | Dictate
-    | Shedding
+    MicrophoneEntry | PlaybackEntry | PlaybackCutEntry | ReloadEntry | LogEntry | ClientRequest | AimSample | Shedding
 )
-
-
-class SessionRecorder:
-    """Keeps nothing."""
-
-    def note(self, entry: Entry, samples: Floats | None = None) -> None:
-        pass
-
-    def note_sent(self, event: Event) -> None:
-        pass
-
-    def close(self) -> None:
-        pass

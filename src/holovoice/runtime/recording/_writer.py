@@ -1,4 +1,4 @@
-"""Record a session in a folder of its own. A thread does the writing, so that a slow disk delays no answer."""
+"""Records a session in a folder of its own."""
 
 import logging
 import queue
@@ -13,14 +13,40 @@ import soundfile
 
 from holovoice._arrays import SAMPLE_RATE, Floats
 from holovoice._errors import HoloVoiceError
+from holovoice.audio.io._source import AudioChunk
 from holovoice.runtime._settings import Settings
+from holovoice.runtime.messages._aim import AimSample
 from holovoice.runtime.messages._events import Event, Level, ReplyAudio
-from holovoice.runtime.recording import _format as journal
-from holovoice.runtime.recording._format import Entry, Heard, Passed, Played, RecordingHeader, SessionRecorder
+from holovoice.runtime.messages._inputs import (
+    PlaybackCut,
+    ReloadVocabulary,
+    ReplyPlayed,
+    ServerConditions,
+    SessionInput,
+    WindDown,
+)
+from holovoice.runtime.messages._overload import Shedding
+from holovoice.runtime.messages._recorder import SessionRecorder
+from holovoice.runtime.messages._requests import ClientRequest, Dictate, Hush, Say
+from holovoice.runtime.recording._format import (
+    FORMAT,
+    MESSAGES_FILE,
+    MICROPHONE_FILE,
+    RECORDED_SETTINGS,
+    REPLIES_FILE,
+    VOCABULARY_FOLDER,
+    Entry,
+    LogEntry,
+    MicrophoneEntry,
+    PlaybackCutEntry,
+    PlaybackEntry,
+    RecordingHeader,
+    ReloadEntry,
+)
 from holovoice.runtime.session._config import SessionConfig
 
 MAX_BYTES = 4_000_000_000  # a WAV file holds little more
-MAX_UNWRITTEN = 4096  # entries
+MAX_UNWRITTEN_ENTRIES = 4096
 
 log = logging.getLogger(__name__)
 
@@ -34,30 +60,54 @@ def check_folder(folder: Path) -> None:
 
 
 class RecordingWriter(SessionRecorder):
-    def __init__(self, settings: Settings, session: str, shared: SessionConfig, rate: int, channels: int) -> None:
+    """Saves a session's audio and messages. A thread does the writing, so that a slow disk delays no answer."""
+
+    def __init__(self, settings: Settings, session: str, config: SessionConfig, rate: int, channels: int) -> None:
         self._folder = Path(settings.record or ".").expanduser() / f"{time.strftime('%Y%m%d-%H%M%S')}-{session}"
-        self._source = shared.vocabulary.source
-        chosen = {name: getattr(settings, name) for name in journal.SETTINGS}
-        self._opening = RecordingHeader(
-            journal.FORMAT, rate, channels, self._source.path.name, chosen, shared.audio_setup
-        )
+        self._source = config.vocabulary.source
+        recorded = {name: getattr(settings, name) for name in RECORDED_SETTINGS}
+        self._header = RecordingHeader(FORMAT, rate, channels, self._source.path.name, recorded, config.audio_setup)
+        self._shedding = Shedding()  # as last recorded
         self._unwritten: queue.SimpleQueue[tuple[Entry, Floats | None] | None] = queue.SimpleQueue()
         self._is_open = True
-        threading.Thread(target=self._run, name="holovoice-tape").start()  # no daemon, so that it ends its files
+        threading.Thread(target=self._run, name="holovoice-recording").start()  # no daemon, so that it ends its files
 
-    def note(self, entry: Entry, samples: Floats | None = None) -> None:
-        if self._is_open and self._unwritten.qsize() >= MAX_UNWRITTEN:
-            self._stop("the disk does not keep up")
-        elif self._is_open:
-            self._unwritten.put((entry, samples))
+    def record_input(self, message: SessionInput) -> None:
+        match message:
+            case AudioChunk():
+                self._add(MicrophoneEntry(message.index, message.time_us, len(message.samples)), message.samples)
+            case ReplyPlayed():
+                self._add(PlaybackEntry(len(message.samples), message.is_first), message.samples)
+            case PlaybackCut():
+                self._add(PlaybackCutEntry())
+            case ReloadVocabulary():
+                self._add(ReloadEntry(message.vocabulary.source.text))
+            case ServerConditions() if message.shedding != self._shedding:
+                self._shedding = message.shedding
+                self._add(message.shedding)
+            case WindDown():
+                self._add(Dictate(active=False))
+            case Say() | Hush():  # what was played is recorded as audio
+                self.record_for_reading(message)
+            case _ if isinstance(message, ClientRequest | AimSample):
+                self._add(message)
 
-    def note_sent(self, event: Event) -> None:
+    def record_event(self, event: Event) -> None:
         if not isinstance(event, ReplyAudio | Level):
-            self.note(Passed("server", event))
+            self._add(LogEntry("server", event))
+
+    def record_for_reading(self, client_message: object) -> None:
+        self._add(LogEntry("client", client_message))
 
     def close(self) -> None:
         self._is_open = False
         self._unwritten.put(None)
+
+    def _add(self, entry: Entry, samples: Floats | None = None) -> None:
+        if self._is_open and self._unwritten.qsize() >= MAX_UNWRITTEN_ENTRIES:
+            self._stop("the disk does not keep up")
+        elif self._is_open:
+            self._unwritten.put((entry, samples))
 
     def _stop(self, cause: object) -> None:
         log.warning("The recording in %s stops here: %s", self._folder, cause)
@@ -65,37 +115,36 @@ class RecordingWriter(SessionRecorder):
 
     def _run(self) -> None:
         try:
-            (self._folder / journal.VOCABULARY).mkdir(parents=True)
+            (self._folder / VOCABULARY_FOLDER).mkdir(parents=True)
             self._folder.chmod(0o700)
-            (self._folder / journal.VOCABULARY / self._opening.vocabulary).write_text(self._source.text, "utf-8")
+            (self._folder / VOCABULARY_FOLDER / self._header.vocabulary).write_text(self._source.text, "utf-8")
             log.info("Recording in %s", self._folder)
             with ExitStack() as stack:
                 self._write(stack)
         except (OSError, ValueError, soundfile.SoundFileError) as error:
             self._stop(error)
 
-    def _next(self) -> tuple[Entry, Floats | None] | None:
-        """A tape that nobody closed must not keep the process from ending."""
+    def _next_entry(self) -> tuple[Entry, Floats | None] | None:
+        """A recording that nobody closed must not keep the process from ending."""
         while threading.main_thread().is_alive() or not self._unwritten.empty():
             with suppress(queue.Empty):
                 return self._unwritten.get(timeout=1)
         return None
 
     def _write(self, stack: ExitStack) -> None:
-        def wav(name: str, rate: int, channels: int) -> soundfile.SoundFile:
+        def open_wav(name: str, rate: int, channels: int) -> soundfile.SoundFile:
             return stack.enter_context(soundfile.SoundFile(self._folder / name, "w", rate, channels, "FLOAT"))
 
-        files = {
-            Heard: wav(journal.MICROPHONE, self._opening.rate, self._opening.channels),
-            Played: wav(journal.REPLIES, SAMPLE_RATE, 1),
-        }
-        messages = stack.enter_context((self._folder / journal.MESSAGES).open("wb", buffering=0))
-        size = messages.write(msgspec.json.encode(self._opening) + b"\n")
-        while item := self._next():
+        microphone = open_wav(MICROPHONE_FILE, self._header.rate, self._header.channels)
+        replies = open_wav(REPLIES_FILE, SAMPLE_RATE, 1)
+        messages = stack.enter_context((self._folder / MESSAGES_FILE).open("wb", buffering=0))
+        size = messages.write(msgspec.json.encode(self._header) + b"\n")
+        while item := self._next_entry():
             entry, samples = item
-            if samples is not None and type(entry) in files:
-                files[type(entry)].write(samples)
+            if samples is not None:
+                (microphone if isinstance(entry, MicrophoneEntry) else replies).write(samples)
                 size += samples.nbytes
-            if (size := size + messages.write(msgspec.json.encode(entry) + b"\n")) > MAX_BYTES:
+            size += messages.write(msgspec.json.encode(entry) + b"\n")
+            if size > MAX_BYTES:
                 self._stop(f"it has reached the limit of {MAX_BYTES:,} bytes")
                 return

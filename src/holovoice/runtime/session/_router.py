@@ -1,227 +1,214 @@
-"""The half of a session that deals in words: what can be said just now, and who gets what was."""
+"""The stage of a session that knows what can be said, and what to do with it once it has been."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-
-import msgspec
 
 from holovoice._errors import HoloVoiceError
-from holovoice.asr._recognition import Recognition
-from holovoice.audio._front_end import Hop
 from holovoice.commands._match import Match
-from holovoice.commands._pointing import PointingWord, pointing_words
+from holovoice.commands._pointing import pointing_words
 from holovoice.commands._selection import GrammarSelection
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.commands.grammar._wake_word import after_wake_word
-from holovoice.runtime.inference._requests import ListExamples, Prepare, Read, Release
-from holovoice.runtime.messages._events import AnchorGone, Error, Event, Speech
+from holovoice.runtime.inference._requests import ListExamples
+from holovoice.runtime.messages._events import AnchorGone, Error, Speech
 from holovoice.runtime.messages._listening import ListeningOptions
-from holovoice.runtime.messages._observer import SessionObserver
-from holovoice.runtime.messages._requests import Anchor, ChangeScene, Dictate, Id
-from holovoice.runtime.session._vocabularies import SessionVocabularies
-from holovoice.runtime.session.dialogue._manager import DialogueManager, Parts, Responders
-from holovoice.runtime.session.dialogue._questions import QuestionTracker
+from holovoice.runtime.messages._requests import ChangeScene, ChangeVocabulary, Dictate, Id
+from holovoice.runtime.session._config import SessionConfig
+from holovoice.runtime.session.dialogue._manager import DialogueManager
+from holovoice.runtime.session.dialogue._vocabularies import SessionVocabularies
 from holovoice.runtime.session.dictation._dictation import Dictation
-from holovoice.runtime.session.queues._inputs import InputQueue
-from holovoice.runtime.session.queues._jobs import JobKind, JobQueue
-from holovoice.runtime.session.queues._replies import ReplyQueue
+from holovoice.runtime.session.queues._jobs import JobKind, Procedure
+from holovoice.runtime.session.queues._outbox import Outbox
 from holovoice.runtime.session.scene._references import ReferenceResolver, ResolvedUtterance
 from holovoice.runtime.session.scene._scene import SceneTooLarge
-from holovoice.runtime.session.turns._endpointer import Endpointer
 from holovoice.runtime.session.turns._excerpts import ExcerptReader
-from holovoice.runtime.session.turns._steps import Accepted, Ended, Refused
-from holovoice.sync.scheduler._job import JobOutput
+from holovoice.runtime.session.turns._outcomes import Accepted, Refused
+from holovoice.runtime.session.turns._steps import UtteranceEnded
 
-_NOT_DICTATED = ("bystander", "audio_lost")  # any other refusal is of words that dictation delivers
+_REPORTED_DURING_DICTATION = ("bystander", "audio_lost")  # any other refusal is of words that dictation delivers
 
 
 class UtteranceRouter:
-    turns: Endpointer
+    """Selects the active grammar, and routes each recognised utterance to a command, a question or dictation."""
 
-    def __init__(
-        self,
-        name: str,
-        vocabulary: Vocabulary,
-        responders: Responders,
-        excerpts: ExcerptReader,
-        desk: JobQueue,
-        line: InputQueue,
-        replies: ReplyQueue,
-        observer: SessionObserver,
-        emit: Callable[[Event], None],
-    ) -> None:
-        self._name, self._ring, self._desk, self._line = name, excerpts.ring, desk, line
-        self._replies, self._observer, self._emit = replies, observer, emit
+    def __init__(self, config: SessionConfig, excerpts: ExcerptReader, outbox: Outbox) -> None:
         self.references = ReferenceResolver(excerpts.ring.time_us)
-        self.vocabularies = SessionVocabularies(name, vocabulary, line, emit, self._on_vocabulary)
-        self.dictation = Dictation(excerpts, desk, line, emit, vocabulary.language)
-        self._dialogue = QuestionTracker(emit, replies, self._on_change)
-        parts = self.vocabularies, self.references, self._dialogue, replies, observer, emit
-        self.conversation = DialogueManager(Parts(name, *parts, lambda: self.turns.now, self._on_fired), responders)
-        self._preparation = self._dictated = 0  # a job, and the utterance in which dictation was stopped
+        self.vocabularies = SessionVocabularies(config.vocabulary, outbox)
+        self.dictation = Dictation(excerpts, config.vocabulary.language, outbox)
+        self.dialogue = DialogueManager(self.vocabularies, self.references, config.responders, outbox)
+        self._ring = excerpts.ring
+        self._outbox = outbox
+        self._listening = config.audio_setup.listening
+        self._position = 0  # the end of the latest hop
+        self._last_dictated = 0  # the utterance during which the client stopped dictation
+        self._has_grammar_changed = False
+        self._known_question = self.dialogue.questions.open  # as of the last `take_grammar_change`
 
-    @property
-    def deadline_s(self) -> float | None:
-        deadlines_s = (*self.references.scene.deadlines_s.values(), self._dialogue.deadline_s)
-        return min((each for each in deadlines_s if each is not None), default=None)
+    # The active grammar.
 
-    def selection(self, voice: range | None, references: ReferenceResolver | None = None) -> GrammarSelection:
-        is_dictating = self.dictation.wanted and not self.dictation.is_note
+    def selection(self, voice: range | None = None, references: ReferenceResolver | None = None) -> GrammarSelection:
+        """What can be said in these samples, or with None, just now. It depends on where the wearer was looking."""
+        builtins = self.dialogue.questions.answer_phrases
+        if self.dictation.is_active and not self.dictation.is_note:
+            builtins = (*builtins, "stop_dictation")
         return replace(
             self.vocabularies.selection((references or self.references).looked_at(voice)),
             names=self.references.scene.names,
-            wake_word=self.turns.state.listening.wake_word,
-            includes_server_vocabulary=self.turns.state.listening.server_vocabulary,
-            builtins=(*self._dialogue.builtins, "stop_dictation") if is_dictating else self._dialogue.builtins,
-            asking=self._dialogue.asking,
+            wake_word=self._listening.wake_word,
+            includes_server_vocabulary=self._listening.server_vocabulary,
+            builtins=builtins,
+            asking=self.dialogue.questions.asked_slot,
         )
 
-    def take(self, hop: Hop) -> None:
-        self.turns.takes_commands = not self.dictation.is_note
-        self.turns.is_beside_dictation = bool(self.dictation.wanted)
-        if not self.turns.is_open:
-            self._dialogue.lapse(hop.end)
-        self.turns.take(hop)
-        if self.dictation.wanted:
-            self._line.next(partial(self._dictate_from, hop))
+    def note_grammar_change(self) -> None:
+        self._has_grammar_changed = True
 
-    def conclude(self, utterance: int, ended: Ended) -> None:
-        voice, outcome = range(ended.voice_start, ended.voice_end), ended.outcome
-        said = ResolvedUtterance(utterance, "", self._ring.time_us(voice.start), self._ring.time_us(voice.stop))
-        is_dictated = self.dictation.wanted or utterance == self._dictated
-        if isinstance(outcome, Accepted):
-            best = outcome.candidate
-            words = [each._replace(at=_moved(each.at, ended.start)) for each in best.pointing]
-            said = replace(said, text=best.text, confidence=best.confidence, direction=outcome.direction)
-            obey = partial(self._obey, self.references.point(said, voice, words), best.match)
-            self.dictation.leave_out(range(ended.start, ended.at), (lambda: None) if best.match.is_urgent else obey)
-            if best.match.is_urgent:
-                obey()
-        elif is_dictated and not (isinstance(outcome, Refused) and outcome.reason in _NOT_DICTATED):
-            self._observer.on_diverted(utterance, "dictation")
-        elif isinstance(outcome, Refused):
-            self.conversation.refuse(self.references.point(replace(said, text=outcome.heard), voice), outcome)
+    def take_grammar_change(self) -> bool:
+        """Whether what can be said has changed since the last call."""
+        question = self.dialogue.questions.open
+        has_changed = self._has_grammar_changed or question is not self._known_question
+        self._has_grammar_changed = False
+        self._known_question = question
+        return has_changed
 
-    def read(
-        self, text: str, references: ReferenceResolver, number: Callable[[], int], then: Callable[[], None]
-    ) -> None:
-        def receive(output: JobOutput) -> None:
-            now_us = self._ring.time_us(self._ring.written)
-            said, found = ResolvedUtterance(number(), text, now_us, now_us), output.value or Recognition("")
-            if match := found.typed:
-                words: list[PointingWord] = pointing_words(text, match)
-                if not match.intent or match.role == "builtin" or match.question(text):
-                    self._emit(Speech(said.utterance, active=False))
-                self.conversation.chat.stop()
-                self._obey(references.point(said, None, words), match)
-                self.turns.wake()
-            elif output.error:
-                self.conversation.refuse(said, Refused(text, "failed", str(output.error)))
-            else:
-                word, language = self.turns.state.listening.wake_word, self.vocabularies.main.language
-                rest = (word and after_wake_word(text, word, language)) or text.strip()
-                refusal = Refused(text, "no_match", "it is not in the vocabulary", rest)
-                self.conversation.refuse(references.point(said, None), refusal)
-            then()
+    def set_listening(self, listening: ListeningOptions) -> None:
+        if listening.server_vocabulary != self._listening.server_vocabulary:
+            self.note_grammar_change()
+        self._listening = listening
 
-        self._line.ask(Read(self._name, self.selection(None, references), text), receive)
+    def change_vocabulary(self, change: ChangeVocabulary) -> Procedure[None]:
+        if (yield from self.vocabularies.change(change)):
+            self._follow_vocabularies()
 
-    def list_examples(self, utterance: int | None = None) -> None:
-        request = ListExamples(self._name, self.selection(None))
-        self._line.ask(request, lambda output: self.conversation.help(output.value or [], utterance), JobKind.REPLY)
+    def reload_vocabulary(self, vocabulary: Vocabulary) -> None:
+        self.vocabularies.reload(vocabulary)
+        self._follow_vocabularies()
 
-    def listen(self, listening: ListeningOptions) -> None:
-        if listening.server_vocabulary != self.turns.state.listening.server_vocabulary:
-            self._line.next(self._on_change)
-        self.turns.choose(listening)
+    def list_examples(self, utterance: int | None = None) -> Procedure[None]:
+        output = yield from self._outbox.jobs.run(ListExamples(self._outbox.session, self.selection()), JobKind.REPLY)
+        self.dialogue.give_help(output.value or [], utterance)
 
-    def dictate(self, wanted: Dictate) -> None:
-        if wanted.active:
-            self.dictation.start(wanted, self.turns.now)
-        elif self.dictation.wanted:
-            self._dictated = self.dictation.spoken
-            if self.dictation.is_note:
-                self.turns.abandon()
-            self.dictation.stop(self.turns.now)
-        self._line.next(self._on_change)
+    def _follow_vocabularies(self) -> None:
+        self.dialogue.close_stale_question()
+        self.note_grammar_change()
 
-    def change_scene(self, change: ChangeScene, now_s: float) -> None:
-        """At once, and not in line: what is lost must not be acted on by a result that is still to come."""
+    # The scene, and the passing of time.
+
+    @property
+    def deadline_s(self) -> float | None:
+        deadlines_s = (*self.references.scene.deadlines_s.values(), self.dialogue.questions.deadline_s)
+        return min((each for each in deadlines_s if each is not None), default=None)
+
+    def change_scene(self, change: ChangeScene, now_s: float) -> bool:
+        """Return whether the names that can be said have changed."""
         scene = self.references.scene
-        before = scene.names
-        leaving = {*change.remove, *(each.id for each in change.anchors if not each.tracked)}
-        leaving -= {each.id for each in change.anchors if each.tracked}
-        # What the same message says of a leaving anchor's objects comes too late, unless it moves them.
-        objects = tuple(
-            each
-            for each in change.objects
-            if (scene.anchor_of(each.id) if each.anchor is None else each.anchor) not in leaving
-        )
+        names_before = scene.names
+        updates = scene.without_leaving_objects(change)
         for id in change.remove:
             self._remove(id, "removed")
         for anchor in change.anchors:
             if not anchor.tracked:
                 self._remove(anchor.id, "lost")
         try:
-            scene.update(msgspec.structs.replace(change, objects=objects), now_s)
+            scene.update(updates, now_s)
         except HoloVoiceError as error:
-            self._emit(Error("too_large" if isinstance(error, SceneTooLarge) else "bad_scene", str(error)))
-        if scene.names is not before:
-            self._line.add([self._on_change])
+            self._outbox.events.add(Error("too_large" if isinstance(error, SceneTooLarge) else "bad_scene", str(error)))
+        return scene.names is not names_before
+
+    def advance_to(self, position: int, *, is_in_utterance: bool) -> None:
+        self._position = position
+        self.dialogue.questions.advance_to(position, may_time_out=not is_in_utterance)
 
     def expire(self, now_s: float) -> None:
-        for id in [id for id, deadline_s in self.references.scene.deadlines_s.items() if deadline_s <= now_s]:
+        for id in self.references.scene.expired(now_s):
             self._remove(id, "expired")
-        self._dialogue.lapse_unheard(self.turns.now, now_s)
-
-    def close(self) -> None:
-        self.conversation.chat.stop()
-        self._desk.cancel_all()
-        self._desk.submit(Release(self._name), JobKind.RECOGNITION, lambda _: None)
-
-    def _dictate_from(self, hop: Hop) -> None:
-        self.dictation.take(hop, is_speech=self.turns.hears_wearer, is_turn_open=self.turns.is_open)
-
-    def _obey(self, said: ResolvedUtterance, match: Match) -> None:
-        if match.role == "builtin" and match.intent == "help":
-            self._observer.on_diverted(said.utterance, "help")
-            self.list_examples(said.utterance)
-        elif match.role == "builtin" and match.intent == "stop_dictation":
-            self.dictation.stop(self.turns.now)
-        elif match.intent:
-            self.conversation.understand(said, match)
-
-    def _on_fired(self, match: Match) -> None:
-        if (kind := match.action.dictation) == "stop":
-            self._line.next(partial(self.dictation.stop, self.turns.now))  # after the text that came before it
-        elif kind:
-            wanted = Dictate(mode="note" if kind == "note" else "continuous")
-            self.dictation.start(wanted, self.turns.now, after_command=True)
-            self._line.next(self._on_change)
+        self.dialogue.questions.expire(now_s)
 
     def _remove(self, id: Id, reason: str) -> None:
-        is_anchor = isinstance(self.references.scene.things.get(id), Anchor)
-        gone = self.references.scene.remove(id)
-        self.conversation.check_question()
-        if is_anchor:
-            self.references.aims.forget(set(gone))
-            self.conversation.forget(id)
-            self._emit(AnchorGone(id, reason))
-            self._on_change()
+        was_anchor = self.references.remove(id)
+        self.dialogue.close_stale_question()
+        if was_anchor:
+            self.dialogue.forget_anchor(id)
+            self._outbox.events.add(AnchorGone(id, reason))
+            self.note_grammar_change()
 
-    def _on_vocabulary(self, likely_replies: list[str]) -> None:
-        self.conversation.check_question()
-        self._replies.prepare(likely_replies)
-        self._on_change()
+    # Utterances.
 
-    def _on_change(self) -> None:
-        """What can be said is not what it was."""
-        self.turns.reconsider()
-        self._desk.cancel(self._preparation)
-        request = Prepare(self._name, self.selection(None), self.vocabularies.names)
-        self._preparation = self._desk.submit(request, JobKind.PRIMING, lambda _: None)
+    def route_speech(self, utterance: int, ended: UtteranceEnded) -> Procedure[None]:
+        outcome = ended.outcome
+        voice = ended.voice
+        said = ResolvedUtterance(utterance, "", self._ring.time_us(voice.start), self._ring.time_us(voice.stop))
+        is_dictated = self.dictation.is_active or utterance == self._last_dictated
+        if isinstance(outcome, Accepted):
+            best = outcome.candidate
+            said = replace(said, text=best.text, confidence=best.confidence, direction=outcome.direction)
+            words = [each._replace(at=_shifted(each.at, ended.audio.start)) for each in best.pointing]
+            yield from self._obey_speech(self.references.resolve_pointing(said, voice, words), best.match, ended.audio)
+        elif is_dictated and not (isinstance(outcome, Refused) and outcome.reason in _REPORTED_DURING_DICTATION):
+            self._outbox.observer.on_diverted(utterance, "dictation")
+        elif isinstance(outcome, Refused):
+            self.dialogue.refuse(self.references.resolve_pointing(replace(said, text=outcome.heard), voice), outcome)
+
+    def route_text(
+        self, utterance: int, text: str, result: Match | Refused | None, references: ReferenceResolver
+    ) -> Procedure[None]:
+        """`result` is None where the text matched nothing. `references` has the aim from when it was typed."""
+        now_us = self._ring.time_us(self._ring.written)
+        said = ResolvedUtterance(utterance, text, now_us, now_us)
+        if isinstance(result, Refused):
+            self.dialogue.refuse(said, result)
+        elif result is None:
+            refusal = Refused(text, "no_match", "it is not in the vocabulary", self._without_wake_word(text))
+            self.dialogue.refuse(references.resolve_pointing(said, None), refusal)
+        else:
+            if not result.intent or result.role == "builtin" or result.question(text):
+                self._outbox.events.add(Speech(utterance, active=False))  # no command or rejection will end it
+            self.dialogue.chat.stop()
+            yield from self._obey(references.resolve_pointing(said, None, pointing_words(text, result)), result)
+
+    def _without_wake_word(self, text: str) -> str:
+        wake_word = self._listening.wake_word
+        rest = after_wake_word(text, wake_word, self.vocabularies.main.language) if wake_word else None
+        return rest or text.strip()
+
+    def _obey_speech(self, said: ResolvedUtterance, match: Match, samples: range) -> Procedure[None]:
+        """The text dictated before a command comes first, since the command may be about it, unless that is urgent."""
+        if match.is_urgent:
+            command = self.dialogue.understand(said, match)
+            yield from self.dictation.exclude(samples)
+            yield from self.control_dictation(command)
+        else:
+            yield from self.dictation.exclude(samples)
+            yield from self._obey(said, match)
+
+    def _obey(self, said: ResolvedUtterance, match: Match) -> Procedure[None]:
+        if match.role == "builtin" and match.intent == "help":
+            self._outbox.observer.on_diverted(said.utterance, "help")
+            yield from self.list_examples(said.utterance)
+        elif match.role == "builtin" and match.intent == "stop_dictation":
+            yield from self.dictation.stop(self._position)
+        elif match.intent:  # a wake word that is said alone has none
+            yield from self.control_dictation(self.dialogue.understand(said, match))
+
+    # Dictation.
+
+    def dictate(self, request: Dictate, current_utterance: int) -> Procedure[None]:
+        if request.active:
+            yield from self.dictation.start(request, self._position)
+        elif self.dictation.is_active:
+            self._last_dictated = current_utterance
+            yield from self.dictation.stop(self._position)
+        self.note_grammar_change()
+
+    def control_dictation(self, fired: Match | None) -> Procedure[None]:
+        """Start or stop dictation, if a command has fired whose vocabulary says to."""
+        action = fired.action.dictation if fired else None
+        if action == "stop":
+            yield from self.dictation.stop(self._position)
+        elif action:
+            request = Dictate(mode="note" if action == "note" else "continuous")
+            yield from self.dictation.start(request, self._position, after_command=True)
+            self.note_grammar_change()
 
 
-def _moved(samples: range, by: int) -> range:
+def _shifted(samples: range, by: int) -> range:
     return range(samples.start + by, samples.stop + by)

@@ -1,301 +1,247 @@
-"""One wearer's conversation. It has no I/O and no clock: its driver brings audio, results and ticks."""
+"""The session: the one object that `serve`, `listen`, `demo` and `replay` all drive."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
+from typing import assert_never
 
 import numpy as np
-from msgspec.structs import replace
 
-from holovoice._arrays import Floats, samples_in
-from holovoice._position import Position
-from holovoice.audio._front_end import HOP, FrontEnd, Hop
-from holovoice.audio.dsp._gap_detector import GapDetector
+from holovoice.audio._front_end import HOP, Hop
 from holovoice.audio.dsp._level_meter import LevelMeter
+from holovoice.audio.io._source import AudioChunk
 from holovoice.commands._active_grammar import check_wake_word_against
-from holovoice.commands._vocabulary import Vocabulary
-from holovoice.runtime.messages._events import (
-    AnchorGone,
-    Command,
-    Event,
-    LeftOut,
-    Level,
-    Speech,
-    State,
-    VocabularyReady,
+from holovoice.runtime.inference._requests import ReleaseGrammars
+from holovoice.runtime.messages._aim import AimSample
+from holovoice.runtime.messages._events import Error, Level, State
+from holovoice.runtime.messages._inputs import (
+    ChatPart,
+    Close,
+    DeadlinePassed,
+    HandlerResult,
+    PlaybackCut,
+    ReloadVocabulary,
+    ReplyPlayed,
+    ServerConditions,
+    SessionInput,
+    Tick,
+    WindDown,
 )
 from holovoice.runtime.messages._listening import Listen
 from holovoice.runtime.messages._observer import SessionObserver
-from holovoice.runtime.messages._overload import OverloadStep as LoadStep
-from holovoice.runtime.messages._overload import Shedding
-from holovoice.runtime.messages._requests import Aimed, AskHelp, ChangeScene, ChangeVocabulary, Dictate, Id
-from holovoice.runtime.recording._format import Heard, Reloaded, SessionRecorder, Typed
+from holovoice.runtime.messages._outputs import SessionOutput
+from holovoice.runtime.messages._recorder import SessionRecorder
+from holovoice.runtime.messages._requests import AskHelp, ChangeScene, ChangeVocabulary, Dictate, Hush, Say, Text
+from holovoice.runtime.session._audio_input import MAX_BACKLOG, AudioInput, AudioLoss
 from holovoice.runtime.session._config import SessionConfig
-from holovoice.runtime.session._echo_reference import EchoReference
+from holovoice.runtime.session._pipeline import RecognitionPipeline
 from holovoice.runtime.session._router import UtteranceRouter
+from holovoice.runtime.session._sent_replies import SentReplies
 from holovoice.runtime.session.queues._inputs import InputQueue
-from holovoice.runtime.session.queues._jobs import JobQueue
-from holovoice.runtime.session.queues._replies import ReplyQueue
-from holovoice.runtime.session.turns._conditions import Restraint
-from holovoice.runtime.session.turns._endpointer import LONGEST_TURN, Context, Endpointer
-from holovoice.runtime.session.turns._excerpts import CONTEXT, ExcerptReader
-from holovoice.runtime.session.turns._steps import Accepted, Began, Changed, Ended, Interjected, Likely, Step, Tried
-
-# A driver feeds at most a second at once, and not while the session `is_behind`, so the ring never loses speech.
-MAX_BACKLOG = samples_in(1000)
-LONGEST_FILL_S = 1.0
-HISTORY = LONGEST_TURN + CONTEXT + MAX_BACKLOG + samples_in(2400)
-HARMLESS_LOSS_S = 0.04  # shorter than a speech sound
-
-_UNHELD = (Command, VocabularyReady, AnchorGone)  # these do not wait for a tick
+from holovoice.runtime.session.queues._jobs import JobKind
+from holovoice.runtime.session.queues._outbox import Outbox
+from holovoice.sync.scheduler._job import JobOutput
 
 
 class Session:
+    """One headset's conversation: it turns audio and requests into commands, replies and jobs for the worker.
+
+    It has no I/O and no clock. A driver passes each message to `apply`, and carries out what comes back. The
+    properties only tell the driver how to pace itself.
+    """
+
     def __init__(
         self,
         name: str,
-        shared: SessionConfig,
+        config: SessionConfig,
         rate: int,
         channels: int,
         observer: SessionObserver | None = None,
-        journal: SessionRecorder | None = None,
+        recorder: SessionRecorder | None = None,
     ) -> None:
-        (audio_setup := shared.audio_setup).check(channels)
-        self.name, self.rate, self.listening = name, rate, audio_setup.listening
-        self._observer, self._journal = observer or SessionObserver(), journal or SessionRecorder()
-        self.desk = JobQueue(name)
-        self.lost_samples = 0
-        self._shared, self._channels = shared, channels
-        self._events: list[Event] = []
-        mouth = audio_setup.profile.gains() if audio_setup.profile else None
-        self._front_end = FrontEnd(rate, channels, HISTORY, mouth)
-        self._continuity, self._meter = GapDetector(rate), LevelMeter(rate)
-        excerpts = ExcerptReader(self._front_end.ring, audio_setup.mics, mouth)
-        self.own_voice = EchoReference(self._front_end, shared.reply_rate * audio_setup.cancels_echo, self._journal)
-        self.replies = ReplyQueue(self.desk, shared.speech, shared.reply_rate, self.emit, self._observer)
-        self._line = InputQueue(self.desk, self._take, lambda: self._turns.tell())
-        parts = excerpts, self.desk, self._line
-        words = self._words = UtteranceRouter(
-            name, shared.vocabulary, shared.responders, *parts, self.replies, self._observer, self.emit
-        )
-        self.restraint = Restraint(excerpts.ring.time_us, lambda: words.vocabularies.has_urgent)
-        context = Context(
-            name, shared.vocabulary.language, words.selection, lambda: bool(words.references.aims), self.restraint
-        )
-        self._turns = words.turns = Endpointer(context, *parts, self._on_step, shared.endpointing, self.listening)
-        self.calls = words.conversation.calls
-        self._utterances = self._spoken = self._unread_texts = 0
+        observer = observer or SessionObserver()
+        self.name = name
+        self.rate = rate
+        self.listening = config.audio_setup.listening  # as last requested; it takes effect after the audio before it
+        self._recorder = recorder or SessionRecorder()
+        self._audio = AudioInput(config.audio_setup, rate, channels, observer)
+        self._level_meter = LevelMeter(rate)
+        self._sent_replies = SentReplies(config.reply_rate if config.audio_setup.cancels_echo else 0)
+        self._inputs = InputQueue()
+        self._outbox = Outbox(name, config.speech_cache, config.reply_rate, observer)
+        self._router = UtteranceRouter(config, self._audio.excerpts, self._outbox)
+        self._pipeline = RecognitionPipeline(config, self._audio.excerpts, self._router, self._outbox)
 
-    @property
-    def is_behind(self) -> bool:
-        return len(self._line) * HOP >= MAX_BACKLOG
+    def apply(self, message: SessionInput, now_s: float) -> SessionOutput:
+        """Take one message. `now_s` is the driver's clock, which paces replies and expires anchors and questions.
 
-    @property
-    def is_listening_idly(self) -> bool:
-        return not (self._turns.is_open or self._line or self.awaited_job) and self._words.dictation.is_idle
-
-    @property
-    def needs_ticks(self) -> bool:
-        return self.has_events or bool(self.calls) or not (self.is_listening_idly and self.replies.is_idle)
-
-    @property
-    def is_answering(self) -> bool:
-        return self.needs_ticks or self._words.conversation.awaits_handler
-
-    @property
-    def has_events(self) -> bool:
-        return bool(self._events)
-
-    @property
-    def has_answer(self) -> bool:
-        return self.replies.can_begin or any(isinstance(event, _UNHELD) for event in self._events)
+        Raises `HoloVoiceError`, and changes nothing, for a `Listen` that cannot be followed.
+        """
+        if isinstance(message, AimSample) and not self._router.references.aims.is_news(message):
+            return SessionOutput()  # most frames only repeat the last aim, and are not worth recording
+        if isinstance(message, AudioChunk) and self.listening.muted:  # not even a recording may keep muted audio
+            message = replace(message, samples=np.zeros_like(message.samples))
+        self._handle(message, now_s)
+        self._recorder.record_input(message)
+        self._pipeline.follow_changes()
+        while self._inputs.run_next():
+            self._pipeline.follow_changes()
+        if isinstance(message, Tick):
+            return self._release(message.frame, now_s)
+        return SessionOutput(self._outbox.jobs.take_orders())
 
     @property
     def state(self) -> State:
-        return _state(self._turns.state)
+        return self._pipeline.state
+
+    @property
+    def lost_samples(self) -> int:
+        return self._audio.lost_samples
 
     @property
     def awaited_job(self) -> int | None:
-        return self._line.awaited_job
+        """The job whose result the session needs before it can read on."""
+        return self._inputs.awaited_job
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether so much audio waits to be read that the driver must hold back any more."""
+        return len(self._inputs) * HOP >= MAX_BACKLOG
+
+    @property
+    def is_listening_idly(self) -> bool:
+        """Whether no speech is under way or waiting to be recognised."""
+        return self._inputs.is_idle and not self._pipeline.is_in_utterance and self._router.dictation.is_idle
+
+    @property
+    def is_speaking(self) -> bool:
+        return not self._outbox.replies.is_idle
+
+    @property
+    def has_output(self) -> bool:
+        """Whether events or calls are waiting for a tick."""
+        return bool(self._outbox.events or self._outbox.calls)
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether something is waiting that is worth an early tick, such as a command or a reply's first audio."""
+        return self._outbox.replies.can_begin or self._outbox.events.has_answer
+
+    @property
+    def needs_ticks(self) -> bool:
+        return self.has_output or self.is_speaking or not self.is_listening_idly
+
+    @property
+    def is_answering(self) -> bool:
+        """Whether closing the session now would cost the wearer an answer."""
+        return self.needs_ticks or self._router.dialogue.awaits_handler
 
     @property
     def deadline_s(self) -> float | None:
-        """When the next anchor or question expires, on the clock of the ticks."""
-        return self._words.deadline_s
+        """When the next anchor or question expires, on the driver's clock."""
+        return self._router.deadline_s
 
-    def hear(self, samples: Floats, index: int, time_us: int) -> None:
-        """Take (samples, channels), whose first has this index in the stream and was captured at this time."""
-        if self.listening.muted:
-            samples = np.zeros_like(samples)
-        self.own_voice.catch_up()
-        self._journal.note(Heard(index, time_us, len(samples)), samples)
-        if self.listening.levels and (peak_db := self._meter.add(samples)) is not None:
-            self.emit(Level(peak_db))
-        shift = self._continuity.place(index, time_us, len(samples))
-        if shift > 0:
-            self._fill(shift, time_us)
-        elif shift < 0:
-            samples, time_us = samples[-shift:], time_us - round(shift * 1e6 / self.rate)
-        self._front_end.write(samples, time_us)
-        self._observer.on_audio_written()
-        hops = self._front_end.analyse()
-        self._observer.on_audio_analysed()
-        self._line.add(hops)
+    def _handle(self, message: SessionInput, now_s: float) -> None:
+        """Act on a message at once, or add it to the input queue if it must wait for the audio before it."""
+        match message:
+            case AudioChunk():
+                self._add_sent_replies()
+                self._measure_level(message)
+                self._queue_audio(self._audio.add(message))
+            case ServerConditions():
+                self._outbox.jobs.set_priority_class(message.priority_class)
+                self._pipeline.set_conditions(message)
+            case Tick() | DeadlinePassed():
+                self._router.expire(now_s)
+            case AimSample():
+                self._router.references.aims.add(message)
+            case ReplyPlayed() | PlaybackCut():
+                self._audio.add_playback(message)
+            case JobOutput():
+                self._outbox.jobs.deliver(message)
+            case HandlerResult():
+                if command := self._router.dialogue.take_handler_result(message):
+                    self._inputs.add_first(self._router.control_dictation(command))
+            case ChatPart():
+                self._router.dialogue.chat.take_part(message)
+            case Say():
+                self._after_typed_commands(partial(self._router.dialogue.say, message))
+            case Hush():
+                self._after_typed_commands(self._router.dialogue.hush)
+            case Text():
+                self._audio.flush()
+                self._inputs.add(self._pipeline.accept_text(message.text))
+            case Listen():
+                self._change_listening(message)
+            case Dictate():
+                self._queue_audio_so_far()
+                self._inputs.add(self._pipeline.dictate(message))
+            case AskHelp():
+                self._inputs.add(self._router.list_examples())
+            case ChangeVocabulary():
+                self._inputs.add(self._router.change_vocabulary(message))
+            case ReloadVocabulary():
+                self._inputs.add_action(partial(self._router.reload_vocabulary, message.vocabulary))
+            case ChangeScene():  # at once, since a result that is still to come must not act on what is lost
+                if self._router.change_scene(message, now_s):
+                    self._inputs.add_action(self._router.note_grammar_change)
+            case Error():
+                self._outbox.events.add(message)
+            case WindDown():
+                self._pipeline.wind_down()
+                self._handle(Dictate(active=False), now_s)
+            case Close():
+                self._close()
+            case _:
+                assert_never(message)
 
-    def listen(self, change: Listen) -> None:
-        """It takes effect after the audio so far."""
+    def _measure_level(self, chunk: AudioChunk) -> None:
+        if self.listening.levels and (peak_db := self._level_meter.add(chunk.samples)) is not None:
+            self._outbox.events.add(Level(peak_db))
+
+    def _add_sent_replies(self) -> None:
+        """They are recorded too, since where they fall in the audio bears on what is recognised."""
+        for playback in self._sent_replies.take():
+            self._audio.add_playback(playback)
+            self._recorder.record_input(playback)
+
+    def _queue_audio(self, audio: Iterable[Hop | AudioLoss]) -> None:
+        for each in audio:
+            if isinstance(each, Hop):
+                self._inputs.add(self._pipeline.add_hop(each))
+            else:
+                self._inputs.add_action(partial(self._pipeline.note_loss, each.samples))
+
+    def _queue_audio_so_far(self) -> None:
+        """Hold nothing back, so that the next input takes effect at just this sample."""
+        self._add_sent_replies()
+        self._queue_audio(self._audio.drain())
+
+    def _change_listening(self, change: Listen) -> None:
         listening = change.applied_to(self.listening)
         if listening.wake_word != self.listening.wake_word:
-            check_wake_word_against(self._words.vocabularies.main, listening.wake_word)
+            check_wake_word_against(self._router.vocabularies.main, listening.wake_word)
         self.listening = listening
-        self._after_audio(change, partial(self._words.listen, listening))
+        self._queue_audio_so_far()
+        self._inputs.add(self._pipeline.set_listening(listening))
 
-    def dictate(self, wanted: Dictate) -> None:
-        self._after_audio(wanted, partial(self._words.dictate, wanted))
-
-    def read(self, text: str) -> None:
-        """Take text as if it had been spoken. It needs no wake word or button."""
-
-        def number() -> int:
-            self._utterances += 1
-            self._observer.on_utterance_started(self._utterances, typed=True)
-            return self._utterances
-
-        def done() -> None:
-            self._unread_texts -= 1
-
-        self._unread_texts += 1
-        self._journal.note(Typed(text))
-        self._front_end.flush()
-        self._line.add([partial(self._words.read, text, self._words.references.as_now(), number, done)])
-
-    def say(self, text: str, id: Id | None, *, cuts_in: bool, position: Position | None, anchor: Id | None) -> None:
-        def queue() -> None:
-            if not self._words.references.scene.is_lost(anchor):
-                anchors = frozenset(() if anchor is None else [anchor])
-                self.replies.say(text, id=id, replace=cuts_in, position=position, anchors=anchors)
-
-        self._after_texts(queue)
-
-    def hush(self) -> None:
-        self._after_texts(self._fall_silent)
-
-    def aim(self, aimed: Aimed) -> None:
-        if self._words.references.aims.add(aimed):
-            self._journal.note(aimed)
-
-    def change_vocabulary(self, change: ChangeVocabulary) -> None:
-        self._journal.note(change)
-        self._line.add([partial(self._words.vocabularies.change, change)])
-
-    def reload(self, vocabulary: Vocabulary) -> None:
-        self._journal.note(Reloaded(vocabulary.source.text))
-        self._line.add([partial(self._words.vocabularies.reload, vocabulary)])
-
-    def change_scene(self, change: ChangeScene, now_s: float) -> None:
-        self._journal.note(change)
-        self._words.change_scene(change, now_s)
-
-    def expire(self, now_s: float) -> None:
-        self._words.expire(now_s)
-
-    def list_examples(self) -> None:
-        self._journal.note(AskHelp())
-        self._line.add([self._words.list_examples])
-
-    def shed(self, shedding: Shedding) -> None:
-        if shedding != self.restraint.shedding:
-            self._journal.note(shedding)
-            self.restraint.shedding = shedding
-            self._words.dictation.gives_partials = shedding.step < LoadStep.NO_PARTIALS
-
-    def wind_down(self) -> None:
-        """Finish what is under way, and begin nothing."""
-        self.restraint.is_winding_down = True
-        self.dictate(Dictate(active=False))
-
-    def close(self) -> None:
-        self._words.close()
-
-    def emit(self, event: Event) -> None:
-        self._events.append(event)
-
-    def tick(self, frame: int, now_s: float) -> list[Event]:
-        self.expire(now_s)
-        self.replies.tick(now_s)
-        events, self._events = self._events, []
-        events = [replace(event, frame=frame) for event in events]
-        for event in events:
-            self.own_voice.note(event)
-            self._journal.note_sent(event)
-        return events
-
-    def _fill(self, missing: int, next_time_us: int) -> None:
-        self.lost_samples += missing
-        self._front_end.flush()
-        ring, count = self._front_end.ring, min(missing, int(LONGEST_FILL_S * self.rate))
-        start = ring.written
-        silence = np.zeros((count, self._channels), np.float32)
-        hops = self._front_end.feed(silence, next_time_us - round(count * 1e6 / self.rate))
-        if missing > HARMLESS_LOSS_S * self.rate:
-            self._turns.note_loss(range(start, ring.written))
-        self._line.add(hops)
-
-    def _on_step(self, step: Step) -> None:
-        time_us = self._front_end.ring.time_us
-        match step:
-            case Began():
-                self._spoken = self._utterances = self._utterances + 1
-                self._observer.on_utterance_started(self._spoken)
-                self._words.dictation.spoken = self._spoken
-                self.emit(Speech(self._spoken, active=True))
-            case Tried(job, at):
-                self._observer.on_recognition_requested(self._spoken, job, time_us(at))
-            case Likely(best):
-                self.replies.expect(best.match.question(best.text) or best.match.reply, self._spoken)
-            case Interjected():
-                self._give_way()
-            case Changed():
-                self.emit(_state(step))
-            case Ended(outcome, job, _, start, end, at):
-                self._observer.on_decided(self._spoken, job, time_us(start), time_us(end), time_us(at))
-                self.emit(Speech(self._spoken, active=False))
-                if isinstance(outcome, Accepted):
-                    self._give_way()
-                self._words.conclude(self._spoken, step)
-
-    def _take(self, hop: Hop) -> None:
-        self._words.take(hop)
-
-    def _after_audio(self, entry: Listen | Dictate, action: Callable[[], None]) -> None:
-        self.own_voice.catch_up()
-        self._journal.note(entry)
-        self._front_end.drain()
-        self._line.add([*self._front_end.analyse(), action])
-
-    def _after_texts(self, action: Callable[[], None]) -> None:
+    def _after_typed_commands(self, action: Callable[[], None]) -> None:
         """A typed command's reply keeps its place before what the client asked for next."""
-        if self._unread_texts:
-            self._line.add([action])
+        if self._pipeline.has_unread_text:
+            self._inputs.add_action(action)
         else:
             action()
 
-    def _fall_silent(self) -> None:
-        self._words.conversation.chat.stop()
-        self.replies.hush()
+    def _release(self, frame: int, now_s: float) -> SessionOutput:
+        self._outbox.replies.tick(now_s)
+        events = self._outbox.events.take(frame)
+        for event in events:
+            self._sent_replies.add(event)
+            self._recorder.record_event(event)
+        return SessionOutput(self._outbox.jobs.take_orders(), events, self._outbox.calls.take_orders())
 
-    def _give_way(self) -> None:
-        if self._shared.audio_setup.barge_in:
-            self._words.conversation.chat.stop()
-            if self.replies.is_sounding:
-                self.replies.hush()
-
-
-def _state(change: Changed) -> State:
-    chosen = change.listening
-    return State(
-        mode=chosen.mode,
-        wake_word=chosen.wake_word,
-        muted=chosen.muted,
-        listening=chosen.takes_speech and change.is_awake,
-        left_out=tuple(LeftOut(channel, fault) for channel, fault in enumerate(change.faults) if fault),
-    )
+    def _close(self) -> None:
+        self._inputs.clear()
+        self._router.dialogue.chat.stop()
+        self._outbox.jobs.cancel_all()
+        self._outbox.jobs.submit(ReleaseGrammars(self.name), JobKind.RECOGNITION)

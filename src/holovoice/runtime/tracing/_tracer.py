@@ -9,7 +9,7 @@ from itertools import count
 
 from holovoice.runtime.messages._events import Command, Event, Rejected, ReplyAudio, ReplyEnd, ReplyStart, Speech
 from holovoice.runtime.messages._observer import SessionObserver
-from holovoice.runtime.messages._priority_class import DEFAULT_CLASS
+from holovoice.runtime.messages._priority_class import DEFAULT_CLASS, PriorityClass
 from holovoice.runtime.tracing._engine_tracing import EngineTracing
 from holovoice.sync.clock._client_clock import ClientClock
 from holovoice.trace._clock import utc_of
@@ -67,8 +67,8 @@ class SessionTracer(SessionObserver):
         self._reported_stages: set[Stage] = set()  # the kinds of report that this client sends
 
         # The driver keeps these up to date.
-        self.load_step = 0
-        self.priority_class = DEFAULT_CLASS
+        self._load_step = 0
+        self._priority_class = DEFAULT_CLASS
         self.on_summary: Callable[[UtteranceSummary], None] | None = None
 
         tracing.tracers.add(self)
@@ -94,6 +94,11 @@ class SessionTracer(SessionObserver):
         due = min(max(captured_us + min_lag, captured), arrived)
         self._packet_offset = captured - captured_us
         return PacketTimes(captured, due, arrived, self._packet_offset)
+
+    def note_conditions(self, priority_class: PriorityClass, load_step: int) -> None:
+        """Note what the server allows the session just now. Each utterance is labelled with it."""
+        self._priority_class = priority_class
+        self._load_step = load_step
 
     def begin_step(self, packet: PacketTimes | None = None, output_of: int = 0) -> None:
         """Begin a call into the session, which this packet or the output of this job may have caused."""
@@ -269,8 +274,8 @@ class SessionTracer(SessionObserver):
         traced.decision = decision
         summary = traced.summary
         summary.utc = utc_of(summary.speech_end_us, now)
-        summary.overload_step = int(self.load_step)
-        summary.priority = self.priority_class
+        summary.overload_step = int(self._load_step)
+        summary.priority = self._priority_class
         summary.marker = self._latest_marker
         summary.markers = list(self._new_markers)
         self._new_markers.clear()

@@ -1,16 +1,18 @@
 from copy import copy
 
 import pytest
-from _visit import Visit
+from _virtual_client import VirtualClient
 from scripted import scripted_scores
 from support import commands, recording, replayer, sentences
-from talks import BAY, WORKSHOP, of, only, visit
+from talks import BAY, WORKSHOP, of, only, workshop_client
 
 from holovoice import Intent
 from holovoice.runtime.engine._handlers import HandlerRunner
 from holovoice.runtime.messages._events import Command, Error, Question, QuestionEnd, Rejected, ReplyStart
+from holovoice.runtime.messages._inputs import DeadlinePassed, HandlerResult
 from holovoice.runtime.messages._listening import Listen
-from holovoice.runtime.session.dialogue._manager import Responders
+from holovoice.runtime.messages._requests import Text
+from holovoice.runtime.session.dialogue._responders import Responders
 
 
 def spoken(events):
@@ -18,7 +20,7 @@ def spoken(events):
 
 
 def test_a_command_fires_only_after_its_confirmation():
-    (wearer := visit()).scene(*BAY)
+    (wearer := workshop_client()).scene(*BAY)
     wearer.look("p1")
     events = wearer.hear(recording(0.3, "Purge the fuel pump.", 1.5))
     assert (commands(events), only(Question, events).choices[0].slots) == ([], {"part": "p1"})
@@ -31,7 +33,7 @@ def test_a_command_fires_only_after_its_confirmation():
 
 @pytest.mark.parametrize(("then", "reason"), [("no", "cancelled"), ("next step", "superseded"), (None, "timeout")])
 def test_a_question_that_has_ended_takes_no_yes(then, reason):
-    assert spoken((wearer := visit()).type("purge the engine")) == ["Did you say: purge the engine?"]
+    assert spoken((wearer := workshop_client()).type("purge the engine")) == ["Did you say: purge the engine?"]
     assert not of(QuestionEnd, wearer.type("lovely weather") + wearer.wait(7))
     assert only(QuestionEnd, wearer.type(then) if then else wearer.wait(4)).reason == reason
     assert commands(wearer.type("yes")) == []
@@ -39,20 +41,20 @@ def test_a_question_that_has_ended_takes_no_yes(then, reason):
 
 @pytest.mark.parametrize("answer", ["Ninety.", "Ninety degrees.", "By ninety degrees."])
 def test_a_missing_slot_is_asked_for_and_then_confirmed(answer):
-    assert spoken((wearer := visit()).type("turn it")) == ["How far?"]
+    assert spoken((wearer := workshop_client()).type("turn it")) == ["How far?"]
     assert spoken(wearer.hear(recording(0.3, answer, 1.2))) == ["Turn by 90?"]
     assert commands(wearer.type("yes")) == [("Turn", {"degrees": 90})]
 
 
 def test_an_answer_may_name_an_object_and_needs_no_wake_word():
-    (wearer := visit()).scene(*BAY)
-    wearer.session.listen(Listen(wake_word="computer"))
+    (wearer := workshop_client()).scene(*BAY)
+    wearer.apply(Listen(wake_word="computer"))
     wearer.type("show me")
     assert commands(wearer.hear(recording(6.0, "The fuel pump.", 1.0))) == [("Show", {"part": "p1"})]
 
 
 def test_free_text_fills_a_slot():
-    wearer = visit()
+    wearer = workshop_client()
     events = wearer.hear(recording(0.3, "Add a note, the left bracket is cracked", 0.5, "near the top.", 1.5))
     assert only(Command, events).slots["text"].lower().replace(",", "").replace(".", "") == (
         "the left bracket is cracked near the top"
@@ -64,7 +66,7 @@ def test_free_text_fills_a_slot():
 
 
 def test_two_close_commands_give_did_you_mean():
-    wearer = Visit(replayer(sentences("call John Reed", "call John Reid")))
+    wearer = VirtualClient(replayer(sentences("call John Reed", "call John Reid")))
     audio = recording(0.3, "Call John Reed.", 1.5)
     tie = scripted_scores(("Call John Reed.", 0.55), rival=("Call John Reid.", 0.4))
     with tie:
@@ -73,7 +75,7 @@ def test_two_close_commands_give_did_you_mean():
     assert (commands(events), only(Rejected, events).answered, question.kind) == ([], True, "choice")
     assert question.text.startswith("Did you mean")
     assert commands(wearer.hear(recording(0.3, "The second one.", 1.0))) == [("I1", {})]
-    wearer.session.listen(Listen(did_you_mean=False))
+    wearer.apply(Listen(did_you_mean=False))
     with tie:
         events = wearer.hear(audio)
     assert (commands(events), of(Question, events)) == ([("I0", {})], [])
@@ -83,7 +85,7 @@ def with_fallback(handler):
     driver = copy(replayer(WORKSHOP))
     driver._handlers = HandlerRunner()
     driver._handlers.unmatched = handler
-    return Visit(driver, responders=Responders(takes_unmatched=True))
+    return VirtualClient(driver, responders=Responders(takes_unmatched=True))
 
 
 def test_a_handler_takes_what_matched_nothing():
@@ -101,16 +103,16 @@ def test_a_handler_takes_what_matched_nothing():
 
 def test_with_a_wake_word_only_what_is_addressed_is_passed_on():
     heard = []
-    (wearer := with_fallback(heard.append)).session.listen(Listen(wake_word="computer"))
+    (wearer := with_fallback(heard.append)).apply(Listen(wake_word="computer"))
     wearer.hear(recording(0.3, "How was your weekend?", 1.5, "Computer, how heavy is water?", 1.5))
     assert [each.text.lower().strip("?.") for each in heard] == ["how heavy is water"]
 
 
 def test_a_clients_intent_cannot_reach_a_handler_of_the_same_name():
-    (wearer := visit(responders=Responders(("Purge",)))).vocabulary("test", "Purge")
-    wearer.session.read("purge")
-    wearer.driver._work(wearer.session, wearer.pending)
-    assert (commands(wearer.session.tick(0, 0)), wearer.session.calls.take()) == ([("Purge", {})], {})
+    (wearer := workshop_client(responders=Responders(("Purge",)))).vocabulary("test", "Purge")
+    wearer.apply(Text("purge"))
+    output = wearer.tick_without_handlers()
+    assert (commands(output.events), output.calls) == ([("Purge", {})], [])
 
 
 def test_a_handlers_intent_is_tied_to_the_scene_as_a_spoken_one_is():
@@ -123,29 +125,28 @@ def test_a_handlers_intent_is_tied_to_the_scene_as_a_spoken_one_is():
 
 
 def test_a_slow_handler_does_not_close_a_later_question():
-    (wearer := with_fallback(lambda _: None)).session.read("onward")
-    wearer.driver._work(wearer.session, wearer.pending)
-    (ticket,) = wearer.session.calls.take()
+    (wearer := with_fallback(lambda _: None)).apply(Text("onward"))
+    ((ticket, _),) = wearer.tick_without_handlers().calls
     wearer.type("purge the engine")
-    wearer.session.calls.deliver(ticket, Intent("Next"))
+    wearer.apply(HandlerResult(ticket, Intent("Next")))
     assert commands(wearer.type("yes")) == [("Next", {}), ("Purge", {"part": "engine"})]
 
 
 def test_a_question_goes_with_its_target():
-    (wearer := visit()).scene(*BAY)
+    (wearer := workshop_client()).scene(*BAY)
     wearer.look("p1")
     wearer.type("turn it by 5 degrees")
     assert only(QuestionEnd, wearer.scene(remove=("p1",))).reason == "gone"
 
 
 def test_a_question_lapses_with_no_audio_flowing():
-    (wearer := visit()).type("purge the engine")
-    wearer.session.expire(wearer.session.deadline_s - 1)
+    (wearer := workshop_client()).type("purge the engine")
+    wearer.session.apply(DeadlinePassed(), wearer.session.deadline_s - 1)
     assert not of(QuestionEnd, wearer.settle())
-    wearer.session.expire(wearer.session.deadline_s)
+    wearer.session.apply(DeadlinePassed(), wearer.session.deadline_s)
     assert (only(QuestionEnd, wearer.settle()).reason, wearer.session.deadline_s) == ("timeout", None)
 
 
 def test_a_question_that_has_closed_is_not_spoken():
-    (wearer := visit()).session.read("purge the engine")
+    (wearer := workshop_client()).apply(Text("purge the engine"))
     assert spoken(wearer.type("yes")) == ["Purging the engine."]

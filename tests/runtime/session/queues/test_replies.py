@@ -3,8 +3,10 @@
 import pytest
 
 from holovoice.runtime.messages._events import Error, ReplyAudio, ReplyEnd, ReplyStart
+from holovoice.runtime.messages._limits import MAX_QUEUED_REPLIES
+from holovoice.runtime.messages._observer import SessionObserver
 from holovoice.runtime.session.queues._jobs import JobQueue
-from holovoice.runtime.session.queues._replies import MAX_QUEUED, ReplyQueue
+from holovoice.runtime.session.queues._replies import ReplyQueue
 from holovoice.sync.scheduler._job import JobOutput
 from holovoice.sync.worker._messages import CancelJob, SubmitJob
 from holovoice.tts._cache import SpeechCache
@@ -16,20 +18,21 @@ class Bench:
     """Each clause's audio is its own text, repeated to fill a second."""
 
     def __init__(self):
-        self.desk, self.now, self.events, self.times, self.made = JobQueue(), 0.0, [], [], []
-        self.replies = ReplyQueue(self.desk, SpeechCache(), RATE, self.emit)
+        self.jobs, self.now, self.events, self.times, self.made = JobQueue(), 0.0, [], [], []
+        self.replies = ReplyQueue(self.jobs, self, SpeechCache(), RATE, SessionObserver())
 
-    def emit(self, event):
+    def add(self, event):
+        """It stands in for the event queue."""
         self.events.append(event)
         self.times.append(self.now)
 
     def run(self, seconds):
         for _ in range(round(seconds * 60)):
-            for order in self.desk.take_orders():
+            for order in self.jobs.take_orders():
                 if isinstance(order, SubmitJob):
                     self.made.append(order.request.clause)
-                    self.desk.deliver(JobOutput(order.job, sound(order.request.clause), is_final=False))
-                    self.desk.deliver(JobOutput(order.job))
+                    self.jobs.deliver(JobOutput(order.job, sound(order.request.clause), is_final=False))
+                    self.jobs.deliver(JobOutput(order.job))
             self.replies.tick(self.now)
             self.now += 1 / 60
 
@@ -65,7 +68,7 @@ def test_replies_queue_replace_cuts_in_and_hush_drops_all():
     bench.run(1.5)
     bench.replies.say("Now.", replace=True)
     bench.run(1.5)
-    bench.replies.hush()
+    bench.replies.drop_all()
     bench.run(3)
     assert bench.story() == ["A.", False, "B.", True, "Now.", False, "C.", True]
     assert isinstance(bench.events[-1], ReplyEnd)
@@ -73,7 +76,7 @@ def test_replies_queue_replace_cuts_in_and_hush_drops_all():
 
 def test_an_expected_reply_and_a_repeated_one_are_synthesised_once():
     bench = Bench()
-    bench.replies.expect("Done.", 1)
+    bench.replies.anticipate("Done.", 1)
     bench.replies.say("Done."), bench.replies.say("Done.")
     bench.run(3)
     assert (bench.made, bench.story()) == (["Done."], ["Done.", False] * 2)
@@ -82,15 +85,15 @@ def test_an_expected_reply_and_a_repeated_one_are_synthesised_once():
 def test_hush_cancels_synthesis():
     bench = Bench()
     bench.replies.say("Wait.")
-    (order,) = bench.desk.take_orders()
-    bench.replies.hush()
-    assert bench.desk.take_orders() == [CancelJob(order.job)]
+    (order,) = bench.jobs.take_orders()
+    bench.replies.drop_all()
+    assert bench.jobs.take_orders() == [CancelJob(order.job)]
 
 
 def test_a_failed_reply_is_reported_and_the_next_is_spoken():
     bench = Bench()
     bench.replies.say("Bad."), bench.replies.say("Good.")
-    bench.desk.deliver(JobOutput(bench.desk.take_orders()[0].job, error=RuntimeError("no voice")))
+    bench.jobs.deliver(JobOutput(bench.jobs.take_orders()[0].job, error=RuntimeError("no voice")))
     bench.run(2)
     assert Error("speech_failed", "no voice") in bench.events
     assert bench.story() == ["Bad.", True, "Good.", False]
@@ -98,6 +101,6 @@ def test_a_failed_reply_is_reported_and_the_next_is_spoken():
 
 def test_the_queue_is_bounded():
     bench = Bench()
-    for _ in range(MAX_QUEUED + 1):
+    for _ in range(MAX_QUEUED_REPLIES + 1):
         bench.replies.say("Again.")
     assert [event.code for event in bench.events] == ["queue_full"]

@@ -17,6 +17,7 @@ from support import (
 
 from holovoice import HoloVoiceError
 from holovoice._arrays import SAMPLE_RATE
+from holovoice.audio.io._source import AudioChunk
 from holovoice.commands._active_grammar import check_wake_word_against
 from holovoice.commands._lint import lint
 from holovoice.runtime.messages._events import Command, Level, Speech, State
@@ -30,17 +31,18 @@ URGENT = VOCABULARY.replace("lists:", '  Halt: {urgent: true, data: [{sentences:
 
 def run(*script):
     """Parts of a recording, and changes between them."""
-    driver, events, pending, index = replayer(), [], {}, 0
-    session = Session("test", driver.session_config, SAMPLE_RATE, 1)
+    session = Session("test", replayer().session_config, SAMPLE_RATE, 1)
+    driver = replayer().drive(session)
+    events, index = [], 0
     for step in script:
         if isinstance(step, Listen):
-            session.listen(step)
-            events += driver.advance(session, pending, 0, 0)
+            driver.apply(step)
+            events += driver.tick()
             continue
         for chunk in np.array_split(audio := recording(step), len(audio) // 320 + 1):
-            session.hear(chunk[:, None], index, round(index * 1e6 / SAMPLE_RATE))
+            driver.apply(AudioChunk(chunk[:, None], index, round(index * 1e6 / SAMPLE_RATE)))
             index += len(chunk)
-            events += driver.advance(session, pending, 0, 0)
+            events += driver.tick()
     return events, session
 
 
@@ -114,7 +116,7 @@ def test_releasing_it_in_the_middle_of_a_number_fires_nothing():
 
 def test_muted_audio_reaches_neither_the_ring_nor_the_meter():
     events, session = run(Listen(muted=True, levels=True), "Next step.", 1)
-    ring = session._front_end.ring
+    ring = session._audio.excerpts.ring
     assert not ring.read(0, ring.written).any()
     assert {event.peak_db for event in events if isinstance(event, Level)} == {-100}
     assert not any(isinstance(event, Speech) for event in events)

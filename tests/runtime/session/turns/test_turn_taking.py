@@ -9,6 +9,7 @@ import soxr
 from support import active_grammar, commands, recognizer, recording, rejections, replay, speech, vocabulary
 
 from holovoice._arrays import SAMPLE_RATE
+from holovoice.audio.io._source import AudioChunk
 from holovoice.models.piper._catalog import DEFAULT_VOICE, piper_files
 from holovoice.runtime._settings import Settings
 from holovoice.runtime.drivers._replay import Replay
@@ -16,8 +17,10 @@ from holovoice.runtime.engine._handlers import HandlerRunner
 from holovoice.runtime.inference._setup import prepare_inference
 from holovoice.runtime.messages._endpointing import EndpointingOptions
 from holovoice.runtime.messages._events import Command, Speech
+from holovoice.runtime.messages._inputs import Tick
+from holovoice.runtime.session._audio_input import RING_SAMPLES
 from holovoice.runtime.session._config import SessionConfig
-from holovoice.runtime.session._session import HISTORY, Session
+from holovoice.runtime.session._session import Session
 from holovoice.sync.scheduler._job import JobOutput, run_job
 from holovoice.sync.worker._messages import SubmitJob
 from holovoice.tts._piper import PiperVoice
@@ -37,23 +40,27 @@ class Driver:
         while len(audio) or self.session.awaited_job:
             if len(audio) and not self.session.is_behind:
                 size = self.rng.randint(1, self.largest_chunk)
-                self.session.hear(audio[:size, None], self.index, round(self.index * 1e6 / SAMPLE_RATE))
+                self.apply(AudioChunk(audio[:size, None], self.index, round(self.index * 1e6 / SAMPLE_RATE)))
                 self.index, audio = self.index + len(audio[:size]), audio[size:]
             self.work()
         return self.events
 
-    def work(self):
-        for order in self.session.desk.take_orders():
+    def apply(self, message):
+        output = self.session.apply(message, self.index / SAMPLE_RATE)
+        self.events += output.events
+        for order in output.jobs:
             if isinstance(order, SubmitJob):
                 self.jobs[order.job] = [order.request, self.rng.randint(0, self.longest_delay)]
                 self.requests.append(order.request)
             else:
                 self.jobs.pop(order.job, None)
+
+    def work(self):
         for job, entry in list(self.jobs.items()):
             entry[1] -= 1
-            if entry[1] < 0:
-                self.session.desk.deliver(self.output(job, self.jobs.pop(job)[0]))
-        self.events += self.session.tick(0, self.index / SAMPLE_RATE)
+            if entry[1] < 0 and job in self.jobs:
+                self.apply(self.output(job, self.jobs.pop(job)[0]))
+        self.apply(Tick(0))
 
     def output(self, job, request):
         return JobOutput(job, run_job(recognizer().recognize(request.audio, active_grammar())))
@@ -140,7 +147,7 @@ def test_short_words_still_fire_after_a_minute_of_room_tone():
     assert [slots["word"] for _, slots in commands(events)] == ["up", "no", "yes"]
 
 
-@pytest.mark.parametrize("start", [0, 77, 5000, HISTORY - 9000, HISTORY - 1000])
+@pytest.mark.parametrize("start", [0, 77, 5000, RING_SAMPLES - 9000, RING_SAMPLES - 1000])
 def test_the_first_syllable_is_kept_at_any_offset_and_across_the_wrap(start):
     driver, audio = Driver(largest_chunk=2000), recording(np.zeros(start), "Show the engine.", 0.5)
     assert commands(driver.hear(audio)) == [("Show", {"part": "engine"})]
@@ -157,7 +164,7 @@ def test_minutes_of_talk_are_bounded_and_forgotten():
     assert [event.active for event in events if isinstance(event, Speech)] == [True, False] * (
         len(rejections(events)) + 1
     )
-    assert driver.session._front_end.ring.overwritten == 0
+    assert driver.session._audio.excerpts.ring.overwritten == 0
 
 
 def test_speech_with_a_hole_in_it_is_rejected_and_the_loss_is_counted():
@@ -232,7 +239,7 @@ def test_an_appeal_that_fails_leaves_the_first_result():
 def test_a_second_model_is_loaded_and_asked():
     words = vocabulary()
     driver = Replay(prepare_inference(Settings(second_opinion="tiny"), words, speaks=False), words, HandlerRunner())
-    asked, recognize = [], driver._models._recognizers[1].recognize
-    driver._models._recognizers[1].recognize = lambda *given, **named: asked.append(1) or recognize(*given, **named)
+    asked, recognize = [], driver._job_runner._recognizers[1].recognize
+    driver._job_runner._recognizers[1].recognize = lambda *given, **named: asked.append(1) or recognize(*given, **named)
     (rejected,) = rejections(list(driver.stream([recording(0.3, "Window.")[:, None]], SAMPLE_RATE, 1)))
     assert (asked, rejected.text.lower()[:3]) == ([1], "win")

@@ -1,14 +1,14 @@
-"""Open questions: what a chat endpoint is told, and how its answer becomes speech. The driver does the sending."""
+"""What a chat endpoint is told, and how its answer becomes speech. The driver does the sending."""
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from holovoice.runtime.messages._events import Error, Event
-from holovoice.runtime.messages._requests import Id, Thing
-from holovoice.runtime.session.queues._calls import CallQueue, ChatCall
-from holovoice.runtime.session.queues._replies import ReplyQueue
+from holovoice.runtime.messages._calls import ChatCall
+from holovoice.runtime.messages._events import Error
+from holovoice.runtime.messages._inputs import ChatPart
+from holovoice.runtime.messages._requests import Id, SceneItem
+from holovoice.runtime.session.queues._outbox import Outbox
 from holovoice.runtime.session.scene._references import ResolvedUtterance
 from holovoice.runtime.session.scene._scene import Scene
 from holovoice.tts._clauses import clauses
@@ -21,21 +21,30 @@ REMEMBERED_MESSAGES = 12  # for each anchor
 MAX_SCENE_CHARS = 8000
 MAX_ANSWER_CHARS = 1500
 
-_UNSPOKEN = re.compile(r"<think>.*?(</think>|$)|[_`]+|(?<!\w)#+(?!\d)|(?<!\d)\*+|\*+(?!\d)", re.DOTALL)
+_NOT_FOR_SPEAKING = re.compile(r"<think>.*?(</think>|$)|[_`]+|(?<!\w)#+(?!\d)|(?<!\d)\*+|\*+(?!\d)", re.DOTALL)
 
 
 @dataclass
 class _Exchange:
+    """One question to the chat endpoint, and its answer so far."""
+
     said: ResolvedUtterance
     anchor: Id | None
-    ticket: int = 0
+    ticket: int
     unspoken: str = ""
     spoken: list[str] = field(default_factory=list)
 
+    @property
+    def is_too_long(self) -> bool:
+        return sum(map(len, self.spoken)) > MAX_ANSWER_CHARS
+
 
 class Chat:
-    def __init__(self, scene: Scene, calls: CallQueue, replies: ReplyQueue, emit: Callable[[Event], None]) -> None:
-        self._scene, self._calls, self._replies, self._emit = scene, calls, replies, emit
+    """Passes speech that is no command to the chat endpoint, and speaks the answer. Each anchor has its own history."""
+
+    def __init__(self, scene: Scene, outbox: Outbox) -> None:
+        self._scene = scene
+        self._outbox = outbox
         self._histories: defaultdict[Id | None, deque[dict[str, str]]] = defaultdict(
             lambda: deque(maxlen=REMEMBERED_MESSAGES)
         )
@@ -43,61 +52,85 @@ class Chat:
 
     def ask(self, said: ResolvedUtterance) -> None:
         self.stop()
-        self._scene.attend(said.target)
-        exchange = self._exchange = _Exchange(said, anchor := self._scene.focus)
-        system = {"role": "system", "content": "\n".join([PROMPT, *self._describe(anchor, said.target)])}
+        self._scene.focus_on(said.target)
+        anchor = self._scene.focus
+        system = {"role": "system", "content": "\n".join([PROMPT, *self._describe_scene(anchor, said.target)])}
         messages = [system, *self._histories[anchor], {"role": "user", "content": said.text}]
-        exchange.ticket = self._calls.place(ChatCall(messages), lambda part: self._receive(exchange, part))
+        self._exchange = _Exchange(said, anchor, self._outbox.calls.start(ChatCall(messages)))
+
+    def take_part(self, message: ChatPart) -> None:
+        exchange = self._exchange
+        if not exchange or exchange.ticket != message.ticket:
+            return
+        if isinstance(message.part, str):
+            exchange.unspoken += message.part
+            self._speak(exchange, is_whole=False)
+            if exchange.is_too_long:
+                self.stop()
+            return
+        if message.part:
+            self._outbox.events.add(message.part)
+        else:
+            self._speak(exchange, is_whole=True)
+            if not exchange.spoken:
+                self._outbox.events.add(Error("chat_failed", "the chat endpoint's answer had no words"))
+        self._end(exchange)
 
     def stop(self) -> None:
-        """What was said of the answer is remembered."""
-        if exchange := self._exchange:
-            self._exchange = None
-            self._calls.cancel(exchange.ticket)
-            turns = {"user": exchange.said.text, "assistant": " ".join(exchange.spoken)} if exchange.spoken else {}
-            self._histories[exchange.anchor].extend({"role": role, "content": text} for role, text in turns.items())
+        """Give up the rest of the answer. What was spoken of it is remembered."""
+        if self._exchange:
+            self._outbox.calls.cancel(self._exchange.ticket)
+            self._end(self._exchange)
 
-    def forget(self, anchor: Id) -> None:
+    def forget_anchor(self, anchor: Id) -> None:
         if self._exchange and self._exchange.anchor == anchor:
             self.stop()
         self._histories.pop(anchor, None)
 
-    def _describe(self, anchor: Id | None, target: Id | None) -> list[str]:
-        things = [each for each in self._scene.under(anchor) if each.name or each.context]
-        things.sort(key=lambda each: (each.id != target, each.id != anchor))
-        lines, room = list[str](), MAX_SCENE_CHARS
-        for thing in things:
-            if (room := room - len(line := _line(thing, is_target=thing.id == target))) < 0:
+    def _end(self, exchange: _Exchange) -> None:
+        self._exchange = None
+        if exchange.spoken:
+            history = self._histories[exchange.anchor]
+            history.append({"role": "user", "content": exchange.said.text})
+            history.append({"role": "assistant", "content": " ".join(exchange.spoken)})
+
+    def _describe_scene(self, anchor: Id | None, target: Id | None) -> list[str]:
+        items = [each for each in self._scene.items_at(anchor) if each.name or each.context]
+        items.sort(key=lambda each: (each.id != target, each.id != anchor))
+        lines = []
+        room = MAX_SCENE_CHARS
+        for item in items:
+            line = _describe(item, is_target=item.id == target)
+            room -= len(line)
+            if room < 0:
                 break
             lines.append(line)
         return ["These are near the wearer:", *lines] if lines else []
 
-    def _receive(self, exchange: _Exchange, part: str | Error | None) -> None:
-        """None ends the answer."""
-        if isinstance(part, Error):
-            self._emit(part)
-        else:
-            exchange.unspoken += part or ""
-            self._speak(exchange, is_whole=part is None)
-        if part is None and not exchange.spoken:
-            self._emit(Error("chat_failed", "the chat endpoint's answer had no words"))
-        if not isinstance(part, str) or sum(map(len, exchange.spoken)) > MAX_ANSWER_CHARS:
-            self.stop()
-
     def _speak(self, exchange: _Exchange, *, is_whole: bool) -> None:
-        if exchange.unspoken.count("<think>") > exchange.unspoken.count("</think>") and not is_whole:
+        """Speak the clauses that are complete."""
+        is_thinking = exchange.unspoken.count("<think>") > exchange.unspoken.count("</think>")
+        if is_thinking and not is_whole:
             return
-        text = _UNSPOKEN.sub(" ", exchange.unspoken)
-        if len(ready := clauses(text)) < 2 and not is_whole:
+        text = _NOT_FOR_SPEAKING.sub(" ", exchange.unspoken)
+        ready = clauses(text)
+        if is_whole:
+            exchange.unspoken = ""
+        elif len(ready) >= 2:
+            exchange.unspoken = ready.pop() + (" " if text[-1].isspace() else "")
+        else:
             return
-        exchange.unspoken = "" if is_whole else ready.pop() + " " * text[-1].isspace()
         anchors = frozenset(() if exchange.anchor is None else [exchange.anchor])
         for clause in ready:
-            if sum(map(len, exchange.spoken)) <= MAX_ANSWER_CHARS:
+            if not exchange.is_too_long:
                 exchange.spoken.append(clause)
-                self._replies.say(clause, utterance=exchange.said.utterance, anchors=anchors, joins=True)
+                self._outbox.replies.say_more(clause, utterance=exchange.said.utterance, anchors=anchors)
 
 
-def _line(thing: Thing, *, is_target: bool) -> str:
-    name = (thing.name or "This place") + " (the wearer is looking at this)" * is_target
-    return " ".join(f"- {name}: {thing.context}".split()) if thing.context else " ".join(f"- {name}".split())
+def _describe(item: SceneItem, *, is_target: bool) -> str:
+    line = f"- {item.name or 'This place'}"
+    if is_target:
+        line += " (the wearer is looking at this)"
+    if item.context:
+        line += f": {item.context}"
+    return " ".join(line.split())

@@ -1,6 +1,5 @@
 """The one question that the assistant may have open, and what answers it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -8,26 +7,26 @@ from holovoice._arrays import SAMPLE_RATE, samples_in
 from holovoice.commands._match import Match
 from holovoice.commands._selection import AskedSlot, BuiltinPhrase
 from holovoice.commands._vocabulary import VocabularySource
-from holovoice.runtime.messages._events import Choice, Event, Question, QuestionEnd
+from holovoice.runtime.messages._events import Choice, Question, QuestionEnd
 from holovoice.runtime.messages._requests import Id
-from holovoice.runtime.session.queues._replies import ReplyQueue
+from holovoice.runtime.session.queues._outbox import Outbox
 from holovoice.runtime.session.scene._references import ResolvedUtterance
 
 TIME_TO_ANSWER = samples_in(8000)
 TIME_TO_SAY_A_LETTER = samples_in(70)
-LONGEST_STALL_S = 2.0  # of audio that is only late
+LONGEST_STALL_S = 2.0  # audio that stops for less than this is taken to be only late
 
-Kind = Literal["confirm", "slot", "choice"]
+QuestionKind = Literal["confirm", "slot", "choice"]
 
-_ANSWERS: dict[Kind, tuple[BuiltinPhrase, ...]] = {
+_ANSWER_PHRASES: dict[QuestionKind, tuple[BuiltinPhrase, ...]] = {
     "confirm": ("yes", "no", "cancel"),
     "slot": ("cancel",),
     "choice": ("first", "second", "cancel"),
 }
 
 
-class Intention(NamedTuple):
-    """A command that has not fired yet."""
+class PendingCommand(NamedTuple):
+    """A command that has been recognised, and has not fired yet."""
 
     said: ResolvedUtterance
     match: Match
@@ -39,63 +38,76 @@ class Intention(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Open:
-    kind: Kind
+class OpenQuestion:
+    """A question that the wearer can still answer, with the commands that depend on the answer."""
+
+    kind: QuestionKind
     utterance: int
-    intentions: tuple[Intention, ...]
+    commands: tuple[PendingCommand, ...]
     anchors: frozenset[Id]
-    lapses_at: int
+    times_out_at: int  # a sample index
 
 
 class QuestionTracker:
-    def __init__(self, emit: Callable[[Event], None], replies: ReplyQueue, on_change: Callable[[], None]) -> None:
-        self._emit, self._replies, self._on_change = emit, replies, on_change
-        self.open: Open | None = None
+    """Holds the open question, tells the client when it opens and ends, and times it out.
+
+    Time is counted in audio, and where the audio has stopped, on the driver's clock.
+    """
+
+    def __init__(self, outbox: Outbox) -> None:
+        self.open: OpenQuestion | None = None
         self.deadline_s: float | None = None  # if no more audio comes
-        self._heard_until = 0
+        self._outbox = outbox
+        self._position = 0  # the end of the latest hop
+        self._position_at_deadline = 0  # when `deadline_s` was worked out
 
     @property
-    def builtins(self) -> tuple[BuiltinPhrase, ...]:
-        return _ANSWERS[self.open.kind] if self.open else ()
+    def answer_phrases(self) -> tuple[BuiltinPhrase, ...]:
+        return _ANSWER_PHRASES[self.open.kind] if self.open else ()
 
     @property
-    def asking(self) -> AskedSlot | None:
+    def asked_slot(self) -> AskedSlot | None:
         if not self.open or self.open.kind != "slot":
             return None
-        _, match, source = self.open.intentions[0]
+        _, match, source = self.open.commands[0]
         assert source and match.missing_slot
         return AskedSlot(source, match.intent, match.missing_slot)
 
     def ask(
-        self, kind: Kind, text: str, intentions: tuple[Intention, ...], anchors: frozenset[Id], utterance: int, now: int
+        self,
+        kind: QuestionKind,
+        text: str,
+        commands: tuple[PendingCommand, ...],
+        anchors: frozenset[Id],
+        utterance: int,
     ) -> None:
         self.close("superseded")
-        self.open = Open(kind, utterance, intentions, anchors, now + TIME_TO_ANSWER + len(text) * TIME_TO_SAY_A_LETTER)
+        times_out_at = self._position + TIME_TO_ANSWER + len(text) * TIME_TO_SAY_A_LETTER
+        self.open = OpenQuestion(kind, utterance, commands, anchors, times_out_at)
         choices = tuple(
-            Choice(each.match.vocabulary, each.match.intent, each.slots, each.said.text) for each in intentions
+            Choice(each.match.vocabulary, each.match.intent, each.slots, each.said.text) for each in commands
         )
-        self._emit(
-            Question(utterance, kind, text, choices, intentions[0].match.missing_slot if kind == "slot" else None)
-        )
-        self._on_change()
+        slot = commands[0].match.missing_slot if kind == "slot" else None
+        self._outbox.events.add(Question(utterance, kind, text, choices, slot))
+        self._outbox.replies.say(text, utterance=utterance, anchors=anchors)
 
     def close(self, reason: str) -> None:
         if self.open:
-            self._emit(QuestionEnd(self.open.utterance, reason))
-            self._replies.drop_answer_to(self.open.utterance)
-            self.open = self.deadline_s = None
-            self._on_change()
+            self._outbox.events.add(QuestionEnd(self.open.utterance, reason))
+            self._outbox.replies.drop_for_utterance(self.open.utterance)
+            self.open = None
+            self.deadline_s = None
 
-    def lapse(self, now: int) -> None:
-        if self.open and now > self.open.lapses_at:
+    def advance_to(self, position: int, *, may_time_out: bool) -> None:
+        self._position = position
+        if self.open and may_time_out and position > self.open.times_out_at:
             self.close("timeout")
 
-    def lapse_unheard(self, now: int, now_s: float) -> None:
-        """Time is counted in audio, and where that has stopped, on the clock of the ticks."""
-        if self.open and (self.deadline_s is None or now != self._heard_until):
-            self._heard_until, self.deadline_s = (
-                now,
-                now_s + max(LONGEST_STALL_S, (self.open.lapses_at - now) / SAMPLE_RATE),
-            )
-        elif self.deadline_s is not None and now_s >= self.deadline_s:
+    def expire(self, now_s: float) -> None:
+        if not self.open:
+            return
+        if self.deadline_s is None or self._position != self._position_at_deadline:
+            self._position_at_deadline = self._position
+            self.deadline_s = now_s + max(LONGEST_STALL_S, (self.open.times_out_at - self._position) / SAMPLE_RATE)
+        elif now_s >= self.deadline_s:
             self.close("timeout")

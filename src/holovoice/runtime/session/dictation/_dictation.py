@@ -1,139 +1,141 @@
-"""Free text from a session's speech, beside its commands or instead of them."""
+"""Free text from a session's speech, beside its commands or in place of them."""
 
-from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
 
 from holovoice._arrays import samples_in
 from holovoice.audio._front_end import Hop
 from holovoice.commands.language._lexicon import UNSPACED_LANGUAGES
 from holovoice.runtime.inference._requests import Transcribe
-from holovoice.runtime.messages._events import DictationState, Error, Event, Transcript
+from holovoice.runtime.messages._events import DictationState, Error, Transcript
 from holovoice.runtime.messages._requests import Dictate
 from holovoice.runtime.session.dictation._segmenter import SpeechSegment, SpeechSegmenter
-from holovoice.runtime.session.queues._inputs import Action, InputQueue
-from holovoice.runtime.session.queues._jobs import JobKind, JobQueue
+from holovoice.runtime.session.queues._jobs import JobHandle, JobKind, Procedure
+from holovoice.runtime.session.queues._outbox import Outbox
 from holovoice.runtime.session.turns._excerpts import ExcerptReader
 from holovoice.runtime.session.turns._utterance import PRE_ROLL
 from holovoice.sync.scheduler._job import JobOutput
 
-# A partial text is made from the window's beginning, so a longer window gets them less often.
-PARTIAL_EVERY, PARTIAL_SHARE = samples_in(600), 1 / 6
-FIRST_WORD = samples_in(8000)  # the longest that a note waits for it
+# A partial transcript is made from the segment's beginning, so a longer segment gets them less often.
+MIN_PARTIAL_INTERVAL = samples_in(600)
+PARTIAL_INTERVAL_SHARE = 1 / 6  # of the segment's length
+FIRST_WORD_TIMEOUT = samples_in(8000)  # of a note
 MAX_NOTE_CHARS = 20_000
 
 
 class Dictation:
-    def __init__(
-        self, excerpts: ExcerptReader, desk: JobQueue, line: InputQueue, emit: Callable[[Event], None], language: str
-    ) -> None:
-        self._excerpts, self._desk, self._line, self._emit, self._language = excerpts, desk, line, emit, language
-        self.wanted: Dictate | None = None
-        self.gives_partials = True
-        self.spoken = 0  # the latest utterance
-        self._windows, self._now, self._began = SpeechSegmenter(), 0, 0
-        self._utterance = self._partial_job = self._partial_at = 0
-        self._note: Transcript | None = None  # its finished windows
+    """Transcribes the wearer's speech segment by segment: continuously, or as one note that ends at a silence."""
+
+    def __init__(self, excerpts: ExcerptReader, language: str, outbox: Outbox) -> None:
+        self._excerpts = excerpts
+        self._language = language
+        self._outbox = outbox
+        self._request: Dictate | None = None  # None while dictation is off
+        self._segmenter = SpeechSegmenter()
+        self._began_at = 0
+        self._utterance = 0  # the latest one in which the wearer spoke
+        self._partial_job: JobHandle | None = None
+        self._partial_at = 0
+        self._note: Transcript | None = None  # of a note's finished segments
+
+    @property
+    def is_active(self) -> bool:
+        return self._request is not None
 
     @property
     def is_note(self) -> bool:
-        return bool(self.wanted and self.wanted.mode == "note")
+        return bool(self._request and self._request.mode == "note")
 
     @property
     def is_idle(self) -> bool:
-        return not len(self._windows)
+        return not len(self._segmenter)
 
-    def start(self, wanted: Dictate, now: int, *, after_command: bool = False) -> None:
-        if wanted != self.wanted:
-            self.stop(now, then=lambda: self._begin(wanted, now, after_command))
-        else:
-            self._emit(DictationState(active=True, mode=wanted.mode))
+    def start(self, request: Dictate, position: int, *, after_command: bool = False) -> Procedure[None]:
+        if request != self._request:
+            yield from self.stop(position)
+            self._request = request
+            self._segmenter = SpeechSegmenter(position if after_command else max(0, position - PRE_ROLL))
+            self._began_at = position
+            self._partial_at = position
+        self._outbox.events.add(DictationState(active=True, mode=request.mode))
 
-    def stop(self, now: int, reason: str = "stopped", then: Action = lambda: None) -> None:
-        def end() -> None:
-            if self._note:
-                self._emit(self._note)
-            self._emit(DictationState(active=False, mode=mode, reason=reason))
-            self._note = None
-            then()
-
-        if wanted := self.wanted:
-            self.wanted, mode = None, wanted.mode
-            self._finish(self._windows.leave_out(range(now, now)), wanted, end)
-        else:
-            then()
-
-    def take(self, hop: Hop, *, is_speech: bool, is_turn_open: bool) -> None:
-        """A window waits for an open turn, which may yet prove to be a command."""
-        if not (wanted := self.wanted):
+    def stop(self, position: int, reason: str = "stopped") -> Procedure[None]:
+        if not self._request:
             return
-        self._now, self._utterance = hop.end, self.spoken if is_speech else self._utterance
-        if window := self._windows.add(hop, is_speech=is_speech, may_end=not is_turn_open):
-            self._finish(window, wanted)
-        elif self.is_note and (reason := self._why_note_ends(wanted)):
-            self.stop(hop.end, reason)
-        elif self._is_partial_due() and (window := self._windows.so_far(hop.end)):
+        yield from self.exclude(range(position, position))
+        if self._note:
+            self._outbox.events.add(self._note)
+        self._outbox.events.add(DictationState(active=False, mode=self._request.mode, reason=reason))
+        self._request = None
+        self._note = None
+
+    def exclude(self, command: range) -> Procedure[None]:
+        """Leave a command's samples out of the text, and deliver the text that came before it."""
+        if self._request:
+            yield from self._transcribe(self._segmenter.exclude(command))
+
+    def add_hop(
+        self, hop: Hop, *, utterance: int | None, may_be_command: bool, gives_partials: bool
+    ) -> Procedure[None]:
+        """`utterance` is None unless the wearer is speaking. No segment ends during what may be a command."""
+        self._utterance = utterance or self._utterance
+        if segment := self._segmenter.add(hop, is_speech=utterance is not None, may_end=not may_be_command):
+            yield from self._transcribe(segment)
+        elif reason := self._why_note_ends(hop.end):
+            yield from self.stop(hop.end, reason)
+        elif gives_partials and self._is_partial_due(hop.end) and (segment := self._segmenter.so_far(hop.end)):
             self._partial_at = hop.end
-            self._partial_job = self._desk.submit(self._request(window), JobKind.PARTIAL, self._teller(window, wanted))
+            take_output = partial(self._take_partial, self._empty_transcript(segment))
+            self._partial_job = self._outbox.jobs.submit(
+                self._job_for(segment), JobKind.PARTIAL_TRANSCRIPT, take_output
+            )
 
-    def leave_out(self, command: range, then: Action) -> None:
-        """The text before a command is delivered first, since the command may be about it."""
-        if self.wanted:
-            self._finish(self._windows.leave_out(command), self.wanted, then)
-        else:
-            then()
-
-    def _begin(self, wanted: Dictate, now: int, after_command: bool) -> None:
-        self.wanted, self._windows = wanted, SpeechSegmenter(now if after_command else max(0, now - PRE_ROLL))
-        self._began = self._partial_at = now
-        self._emit(DictationState(active=True, mode=wanted.mode))
-
-    def _why_note_ends(self, wanted: Dictate) -> str | None:
+    def _why_note_ends(self, position: int) -> str | None:
+        if not (self._request and self.is_note):
+            return None
         if self._note and len(self._note.text) > MAX_NOTE_CHARS:
             return "too_long"
-        if self._note or len(self._windows):
-            return "silence" if self._now - self._windows.last_speech >= samples_in(round(wanted.silence_ms)) else None
-        return "no_speech" if self._now - self._began >= FIRST_WORD else None
+        if self._note or len(self._segmenter):
+            silence = position - self._segmenter.last_speech
+            return "silence" if silence >= samples_in(round(self._request.silence_ms)) else None
+        return "no_speech" if position - self._began_at >= FIRST_WORD_TIMEOUT else None
 
-    def _is_partial_due(self) -> bool:
-        if self._partial_job or not self.gives_partials or self._windows.last_speech <= self._partial_at:
+    def _is_partial_due(self, position: int) -> bool:
+        if (self._partial_job and self._partial_job.is_pending) or self._segmenter.last_speech <= self._partial_at:
             return False
-        waited = min(self._now - self._partial_at, len(self._windows))
-        return waited >= max(PARTIAL_EVERY, PARTIAL_SHARE * len(self._windows))
+        waited = min(position - self._partial_at, len(self._segmenter))
+        return waited >= max(MIN_PARTIAL_INTERVAL, PARTIAL_INTERVAL_SHARE * len(self._segmenter))
 
-    def _request(self, window: SpeechSegment) -> Transcribe:
-        return Transcribe(self._excerpts.of(*window), self._language)
+    def _take_partial(self, empty: Transcript, output: JobOutput) -> None:
+        if output.value:
+            self._outbox.events.add(self._with_text(empty, output.value))
 
-    def _teller(self, window: SpeechSegment, wanted: Dictate, *, is_final: bool = False) -> Callable[[JobOutput], None]:
-        time_us, utterance = self._excerpts.ring.time_us, self._utterance
-        start_us, end_us = time_us(window.speech.voice_start), time_us(min(window.speech.voice_end, window.stop))
-
-        def tell(output: JobOutput) -> None:
-            self._partial_job = 0
-            if output.error and is_final:
-                self._emit(Error("dictation_failed", f"some dictated words are lost: {output.error}"))
-            if not (text := output.value):
-                return
-            first_us = self._note.start_us if self._note else start_us
-            text = (
-                ("" if self._language in UNSPACED_LANGUAGES else " ").join([self._note.text, text])
-                if self._note
-                else text
-            )
-            if is_final and wanted.mode == "note":
-                self._note = Transcript(utterance, text, True, first_us, end_us)
-            self._emit(Transcript(utterance, text, is_final and wanted.mode != "note", first_us, end_us))
-
-        return tell
-
-    def _finish(self, window: SpeechSegment | None, wanted: Dictate, then: Action = lambda: None) -> None:
-        self._desk.cancel(self._partial_job)
-        self._partial_job = 0
-        if not window:
-            then()
+    def _transcribe(self, segment: SpeechSegment | None) -> Procedure[None]:
+        self._outbox.jobs.cancel(self._partial_job)
+        if not segment:
             return
-        tell = self._teller(window, wanted, is_final=True)
+        empty = self._empty_transcript(segment)
+        output = yield from self._outbox.jobs.run(self._job_for(segment), JobKind.DICTATION)
+        if output.error:
+            self._outbox.events.add(Error("dictation_failed", f"some dictated words are lost: {output.error}"))
+        elif output.value:
+            transcript = self._with_text(empty, output.value)
+            if self.is_note:  # a note is final only when it ends
+                self._note = replace(transcript, final=True)
+            self._outbox.events.add(replace(transcript, final=not self.is_note))
 
-        def receive(output: JobOutput) -> None:
-            tell(output)
-            then()
+    def _job_for(self, segment: SpeechSegment) -> Transcribe:
+        return Transcribe(self._excerpts.read(segment.speech, segment.stop), self._language)
 
-        self._line.ask(self._request(window), receive, JobKind.DICTATION)
+    def _empty_transcript(self, segment: SpeechSegment) -> Transcript:
+        """The times are read now, since the ring buffer moves on while the job runs."""
+        time_us = self._excerpts.ring.time_us
+        voice = segment.speech.voice
+        return Transcript(self._utterance, "", False, time_us(voice.start), time_us(min(voice.stop, segment.stop)))
+
+    def _with_text(self, empty: Transcript, text: str) -> Transcript:
+        if not self._note:
+            return replace(empty, text=text)
+        space = "" if self._language in UNSPACED_LANGUAGES else " "
+        return replace(empty, text=self._note.text + space + text, start_us=self._note.start_us)

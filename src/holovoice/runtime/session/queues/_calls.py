@@ -1,46 +1,34 @@
-"""Where a session leaves what its driver must do outside it: run a handler, or ask a chat endpoint."""
+"""The calls that a session has asked its driver to make: to a user's handler, or to the chat endpoint."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import count
-from typing import Any
 
-from holovoice.runtime.messages._calls import Unmatched
+from holovoice.runtime.messages._calls import Call
 from holovoice.runtime.messages._events import Command
-
-
-@dataclass(frozen=True)
-class ChatCall:
-    messages: list[dict[str, str]]
-
-
-Call = Command | Unmatched | ChatCall
+from holovoice.runtime.messages._outputs import CallOrder, CancelCall, StartCall
 
 
 class CallQueue:
+    """Collects orders to start and cancel calls until the next tick. Each call is known by a number, its ticket."""
+
     def __init__(self) -> None:
         self._tickets = count(1)
-        self._placed: dict[int, Call | None] = {}  # None cancels one that was taken
-        self._receivers: dict[int, Callable[[Any], None]] = {}
+        self._orders: dict[int, CallOrder] = {}
 
     def __bool__(self) -> bool:
-        return bool(self._placed)
+        return bool(self._orders)
 
-    def place(self, call: Call, receiver: Callable[[Any], None]) -> int:
+    def start(self, call: Call) -> int:
         ticket = next(self._tickets)
-        self._placed[ticket], self._receivers[ticket] = call, receiver
+        self._orders[ticket] = StartCall(ticket, call)
         return ticket
 
     def cancel(self, ticket: int) -> None:
-        """A command that has fired is handled all the same, but its reply is dropped."""
-        if self._receivers.pop(ticket, None) and not isinstance(self._placed.get(ticket), Command):
-            self._placed[ticket] = None
+        """A command that has fired still reaches its handler."""
+        order = self._orders.get(ticket)
+        if not (isinstance(order, StartCall) and isinstance(order.call, Command)):
+            self._orders[ticket] = CancelCall(ticket)
 
-    def take(self) -> dict[int, Call | None]:
-        """After a tick, so that the client has a command before its handler does."""
-        placed, self._placed = self._placed, {}
-        return placed
-
-    def deliver(self, ticket: int, outcome: object, *, is_final: bool = True) -> None:
-        if receiver := self._receivers.pop(ticket, None) if is_final else self._receivers.get(ticket):
-            receiver(outcome)
+    def take_orders(self) -> list[CallOrder]:
+        orders = list(self._orders.values())
+        self._orders.clear()
+        return orders

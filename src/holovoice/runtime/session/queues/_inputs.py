@@ -1,58 +1,61 @@
-"""A session's inputs, in order. While one waits for the worker, all that came after it waits too."""
+"""The queue that keeps a session's inputs in order, however long the worker takes."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
-from holovoice.audio._front_end import Hop
-from holovoice.runtime.inference._requests import Request
-from holovoice.runtime.session.queues._jobs import JobKind, JobQueue
-from holovoice.sync.scheduler._job import JobOutput
-
-Action = Callable[[], None]
+from holovoice.runtime.session.queues._jobs import JobHandle, Procedure
 
 
 class InputQueue:
-    def __init__(self, desk: JobQueue, take: Callable[[Hop], None], after_each: Action) -> None:
-        self._desk, self._take, self._after_each = desk, take, after_each
-        self._waiting: deque[Hop | Action] = deque()
-        self._first: deque[Action] = deque()
-        self._is_moving = False
-        self.awaited_job: int | None = None
+    """Runs a session's inputs one at a time. While one waits for a job, all that came after it wait too.
+
+    This is why a slow worker changes when an answer comes, and never what it is.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: deque[Procedure[None]] = deque()
+        self._running: Procedure[None] | None = None
+        self._awaited: JobHandle | None = None
 
     def __len__(self) -> int:
-        return len(self._waiting) + len(self._first)
+        """The number of inputs that have not begun."""
+        return len(self._waiting)
 
-    def add(self, inputs: Iterable[Hop | Action]) -> None:
-        self._waiting.extend(inputs)
-        self._move()
+    @property
+    def is_idle(self) -> bool:
+        return not (self._running or self._waiting)
 
-    def next(self, action: Action) -> None:
-        """Ahead of the inputs that wait."""
-        self._first.append(action)
-        self._move()
+    @property
+    def awaited_job(self) -> int | None:
+        return self._awaited.number if self._awaited else None
 
-    def resume(self, action: Action) -> None:
-        """The wait is over, and this follows from it."""
-        self.awaited_job = None
-        self._first.appendleft(action)
-        self._move()
+    def add(self, procedure: Procedure[None]) -> None:
+        self._waiting.append(procedure)
 
-    def ask(self, request: Request, then: Callable[[JobOutput], None], priority: JobKind = JobKind.RECOGNITION) -> None:
-        def submit() -> None:
-            self.awaited_job = self._desk.submit(request, priority, lambda output: self.resume(lambda: then(output)))
+    def add_first(self, procedure: Procedure[None]) -> None:
+        """Put it ahead of the inputs that have not begun."""
+        self._waiting.appendleft(procedure)
 
-        self.next(submit)
+    def add_action(self, action: Callable[[], None]) -> None:
+        """Add an input that never has to wait for a job."""
+        self.add(_as_procedure(action))
 
-    def _move(self) -> None:
-        if self._is_moving:
-            return
-        self._is_moving = True
-        try:
-            while self.awaited_job is None and (self._first or self._waiting):
-                if isinstance(step := (self._first or self._waiting).popleft(), Hop):
-                    self._take(step)
-                else:
-                    step()
-                self._after_each()
-        finally:
-            self._is_moving = False
+    def clear(self) -> None:
+        self._waiting.clear()
+        self._running = None
+        self._awaited = None
+
+    def run_next(self) -> bool:
+        """Run the first input until it ends or has to wait. Return False if there was none that could run."""
+        if self.is_idle or (self._awaited and self._awaited.is_pending):
+            return False
+        self._running = self._running or self._waiting.popleft()
+        self._awaited = next(self._running, None)
+        if not self._awaited:
+            self._running = None
+        return True
+
+
+def _as_procedure(action: Callable[[], None]) -> Procedure[None]:
+    action()
+    yield from ()

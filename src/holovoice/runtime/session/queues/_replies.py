@@ -1,4 +1,4 @@
-"""One session's spoken replies: queued, synthesised a clause at a time, and paced to playback."""
+"""One session's spoken replies."""
 
 from collections import deque
 from collections.abc import Callable
@@ -7,50 +7,75 @@ from dataclasses import dataclass, field
 from msgspec import structs
 
 from holovoice._position import Position
-from holovoice.runtime.messages._events import Error, Event, ReplyAudio, ReplyEnd, ReplyStart
+from holovoice.runtime.messages._events import Error, ReplyAudio, ReplyEnd, ReplyStart
+from holovoice.runtime.messages._limits import MAX_QUEUED_REPLIES, MAX_TEXT_CHARS
 from holovoice.runtime.messages._observer import SessionObserver
 from holovoice.runtime.messages._requests import Id
+from holovoice.runtime.session.queues._events import EventQueue
 from holovoice.runtime.session.queues._jobs import JobKind, JobQueue
 from holovoice.runtime.session.queues._synthesis import ClauseSynthesis
 from holovoice.tts._cache import SpeechCache
 from holovoice.tts._clauses import clauses
 
-MAX_TEXT_CHARS = 4000
-MAX_QUEUED = 64
-MAX_PREPARED = 20
-LEAD_S = 0.25  # of audio sent ahead of playback
+MAX_PREPARED_CLAUSES = 20
+SEND_AHEAD_S = 0.25  # of playback
+SYNTHESISE_AHEAD_S = 3.0  # of what has been sent
 SMALLEST_CHUNK_S = 0.05
-SYNTHESIS_AHEAD_S = 3.0
+
+_BYTES_PER_SAMPLE = 2
 
 
 @dataclass
-class _Reply:
+class _QueuedReply:
+    """A reply that waits or is being sent, and how far its synthesis and its sending have come."""
+
     start: ReplyStart
-    unmade: deque[str]
-    anchors: frozenset[Id]
-    made: deque[ClauseSynthesis] = field(default_factory=deque)
-    taken: int = 0  # bytes of the first of `made`
-    sent: int = 0  # samples
+    clauses: deque[str]  # whose synthesis has not begun
+    anchors: frozenset[Id]  # it is dropped if one of these is lost
+    syntheses: deque[ClauseSynthesis] = field(default_factory=deque)  # begun, and not wholly sent
+    offset: int = 0  # bytes of the first synthesis that have been sent
+    sent_samples: int = 0
     is_announced: bool = False
-    is_begun: bool = False
+    has_begun_synthesis: bool = False
+
+    @property
+    def unsent_bytes(self) -> int:
+        return sum(len(each.pcm) for each in self.syntheses) - self.offset
+
+    @property
+    def error(self) -> Exception | None:
+        return self.syntheses[0].error if self.syntheses else None
+
+    def take_audio(self, max_bytes: int) -> bytes:
+        pcm = b""
+        while self.syntheses and not self.error:
+            first = self.syntheses[0]
+            part = first.pcm[self.offset : self.offset + max_bytes - len(pcm)]
+            pcm += part
+            self.offset += len(part)
+            if not first.is_done or self.offset < len(first.pcm):
+                break
+            self.syntheses.popleft()
+            self.offset = 0
+        return pcm
 
 
 class ReplyQueue:
+    """Queues replies, has them synthesised a clause at a time, and sends their audio at the pace of playback."""
+
     def __init__(
-        self,
-        desk: JobQueue,
-        cache: SpeechCache,
-        rate: int,
-        emit: Callable[[Event], None],
-        observer: SessionObserver | None = None,
+        self, jobs: JobQueue, events: EventQueue, cache: SpeechCache, rate: int, observer: SessionObserver
     ) -> None:
         """With a rate of zero, replies are announced but not synthesised."""
-        self._desk, self._cache, self._rate, self._emit = desk, cache, rate, emit
-        self._observer = observer or SessionObserver()
-        self._queue: deque[_Reply] = deque()
-        self._count = 0
+        self._jobs = jobs
+        self._events = events
+        self._cache = cache
+        self._rate = rate
+        self._observer = observer
+        self._queue: deque[_QueuedReply] = deque()
+        self._reply_count = 0
         self._prepared: list[ClauseSynthesis] = []
-        self._expected: ClauseSynthesis | None = None
+        self._anticipated: ClauseSynthesis | None = None
         self._plays_until_s = float("-inf")
 
     @property
@@ -59,22 +84,15 @@ class ReplyQueue:
 
     @property
     def can_begin(self) -> bool:
-        """Whether a reply's first sound is ready and unsent."""
-        return bool(self._queue and not (reply := self._queue[0]).sent and reply.made and reply.made[0].pcm)
+        """Whether a reply's first audio is ready and unsent."""
+        if not self._queue:
+            return False
+        reply = self._queue[0]
+        return bool(not reply.sent_samples and reply.syntheses and reply.syntheses[0].pcm)
 
     @property
-    def is_sounding(self) -> bool:
-        return bool(self._queue and self._queue[0].sent)
-
-    def expect(self, text: str, utterance: int) -> None:
-        """Begin on a reply that will probably be wanted."""
-        for first in clauses(text)[: 1 if self._rate else 0]:
-            if self._expected is None or self._expected.clause != first:
-                if self._expected:
-                    self._expected.cancel()
-                self._expected = ClauseSynthesis(first, self._desk, self._cache)
-                if self._expected.job:
-                    self._observer.on_reply_anticipated(utterance, self._expected.job)
+    def is_audible(self) -> bool:
+        return bool(self._queue and self._queue[0].sent_samples)
 
     def say(
         self,
@@ -85,106 +103,123 @@ class ReplyQueue:
         replace: bool = False,
         position: Position | None = None,
         anchors: frozenset[Id] = frozenset(),
-        joins: bool = False,
     ) -> None:
-        """One that `joins` continues an answer, and shares its place in the queue until it is announced."""
+        """Queue a reply, or with `replace`, speak it in place of the current one."""
         if len(text) > MAX_TEXT_CHARS:
-            self._emit(Error("too_large", f"a reply has {len(text)} characters; the limit is {MAX_TEXT_CHARS}"))
+            self._events.add(Error("too_large", f"a reply has {len(text)} characters; the limit is {MAX_TEXT_CHARS}"))
             return
         if replace:
-            self._finish(interrupted=True)
-        if joins and self._queue and (last := self._queue[-1]).start.utterance == utterance and not last.is_announced:
+            self._end_current(interrupted=True)
+        if len(self._queue) >= MAX_QUEUED_REPLIES:
+            message = f"{MAX_QUEUED_REPLIES} replies are waiting already, so this one is not spoken"
+            self._events.add(Error("queue_full", message))
+            return
+        self._reply_count += 1
+        start = ReplyStart(self._reply_count, text, utterance, id, position)
+        self._queue.insert(0 if replace else len(self._queue), _QueuedReply(start, deque(self._clauses(text)), anchors))
+        self._synthesise_ahead()
+
+    def say_more(self, text: str, *, utterance: int, anchors: frozenset[Id]) -> None:
+        """Continue the answer to an utterance. Until that is announced, the text joins it and takes no new place."""
+        last = self._queue[-1] if self._queue else None
+        if last and last.start.utterance == utterance and not last.is_announced and len(text) <= MAX_TEXT_CHARS:
             last.start = structs.replace(last.start, text=f"{last.start.text} {text}")
-            last.unmade += clauses(text) if self._rate else ()
+            last.clauses += self._clauses(text)
+        else:
+            self.say(text, utterance=utterance, anchors=anchors)
+
+    def anticipate(self, text: str, utterance: int) -> None:
+        """Begin to synthesise a reply that will probably be wanted."""
+        first_clause = next(iter(self._clauses(text)), None)
+        if first_clause is None or (self._anticipated and self._anticipated.clause == first_clause):
             return
-        if len(self._queue) >= MAX_QUEUED:
-            self._emit(Error("queue_full", f"{MAX_QUEUED} replies are waiting already, so this one is not spoken"))
-            return
-        self._count += 1
-        reply = _Reply(
-            ReplyStart(self._count, text, utterance, id, position), deque(clauses(text) if self._rate else ()), anchors
-        )
-        self._queue.insert(0 if replace else len(self._queue), reply)
-        self._synthesise()
+        if self._anticipated:
+            self._anticipated.cancel()
+        self._anticipated = ClauseSynthesis(first_clause, self._jobs, self._cache)
+        if self._anticipated.job_number:
+            self._observer.on_reply_anticipated(utterance, self._anticipated.job_number)
 
     def prepare(self, texts: list[str]) -> None:
-        """Synthesise these in spare time, in place of any that still wait for it."""
-        for synthesis in self._prepared if texts else ():
+        """Synthesise these into the cache in spare time, in place of any that still wait for it."""
+        if not texts:
+            return
+        for synthesis in self._prepared:
             synthesis.cancel()
-        if wanted := list(dict.fromkeys(each for text in texts for each in clauses(text)))[
-            : MAX_PREPARED * bool(self._rate)
-        ]:
-            made = (ClauseSynthesis(clause, self._desk, self._cache, JobKind.PREPARATION) for clause in wanted)
-            self._prepared = [each for each in made if each.job]
+        wanted = list(dict.fromkeys(clause for text in texts for clause in self._clauses(text)))
+        syntheses = [
+            ClauseSynthesis(clause, self._jobs, self._cache, JobKind.REPLY_PREPARATION)
+            for clause in wanted[:MAX_PREPARED_CLAUSES]
+        ]
+        self._prepared = [each for each in syntheses if not each.is_done]
 
-    def forget(self, anchor: Id) -> None:
+    def drop_for_anchor(self, anchor: Id) -> None:
         self._drop(lambda reply: anchor in reply.anchors)
 
-    def drop_answer_to(self, utterance: int) -> None:
+    def drop_for_utterance(self, utterance: int) -> None:
         self._drop(lambda reply: reply.start.utterance == utterance)
 
-    def hush(self) -> None:
+    def drop_all(self) -> None:
         while self._queue:
-            self._finish(interrupted=True)
+            self._end_current(interrupted=True)
 
     def tick(self, now_s: float) -> None:
+        """Send as much audio as is due, and begin the next reply once the current one has been played."""
         while self._queue:
             reply = self._queue[0]
             if not reply.is_announced:
                 reply.is_announced = True
-                self._emit(reply.start)
-            self._synthesise()
-            self._send(reply, now_s)
-            if reply.made and reply.made[0].error:
-                self._emit(Error("speech_failed", str(reply.made[0].error)))
-                self._finish(interrupted=True)
-            elif reply.made or reply.unmade or now_s < self._plays_until_s:
+                self._events.add(reply.start)
+            self._synthesise_ahead()
+            self._send_audio(reply, now_s)
+            if reply.error:
+                self._events.add(Error("speech_failed", str(reply.error)))
+                self._end_current(interrupted=True)
+            elif reply.syntheses or reply.clauses or now_s < self._plays_until_s:
                 return
             else:
-                self._finish(interrupted=False)
+                self._end_current(interrupted=False)
 
-    def _drop(self, is_unwanted: Callable[[_Reply], bool]) -> None:
-        playing = self._queue[0] if self._queue else None
-        self._queue = deque(each for each in self._queue if each is playing or not is_unwanted(each))
-        if playing and is_unwanted(playing):
-            self._finish(interrupted=True)
+    def _clauses(self, text: str) -> list[str]:
+        return clauses(text) if self._rate else []
 
-    def _synthesise(self) -> None:
+    def _drop(self, is_unwanted: Callable[[_QueuedReply], bool]) -> None:
+        current = self._queue[0] if self._queue else None
+        self._queue = deque(each for each in self._queue if each is current or not is_unwanted(each))
+        if current and is_unwanted(current):
+            self._end_current(interrupted=True)
+
+    def _synthesise_ahead(self) -> None:
         reply = self._queue[0]
-        while reply.unmade and all(each.is_done for each in reply.made):
-            if sum(len(each.pcm) for each in reply.made) - reply.taken > 2 * self._rate * SYNTHESIS_AHEAD_S:
+        while reply.clauses and all(each.is_done for each in reply.syntheses):
+            if reply.unsent_bytes > _BYTES_PER_SAMPLE * self._rate * SYNTHESISE_AHEAD_S:
                 return
-            clause = reply.unmade.popleft()
-            if self._expected and self._expected.clause == clause and not self._expected.error:
-                reply.made.append(self._expected)
-                self._expected = None
-            else:
-                reply.made.append(ClauseSynthesis(clause, self._desk, self._cache))
-            if not reply.is_begun and reply.start.utterance:
-                self._observer.on_reply_synthesis(reply.start.utterance, reply.made[0].job)
-            reply.is_begun = True
+            reply.syntheses.append(self._synthesis_of(reply.clauses.popleft()))
+            if not reply.has_begun_synthesis and reply.start.utterance:
+                self._observer.on_reply_synthesis(reply.start.utterance, reply.syntheses[0].job_number)
+            reply.has_begun_synthesis = True
 
-    def _send(self, reply: _Reply, now_s: float) -> None:
-        room_s = LEAD_S - max(0, self._plays_until_s - now_s)
-        room, pcm = 2 * int(room_s * self._rate) if room_s >= SMALLEST_CHUNK_S else 0, b""
-        while reply.made and not (first := reply.made[0]).error:
-            part = first.pcm[reply.taken : reply.taken + room - len(pcm)]
-            pcm, reply.taken = pcm + part, reply.taken + len(part)
-            if not first.is_done or reply.taken < len(first.pcm):
-                break
-            reply.made.popleft()
-            reply.taken = 0
-        if pcm:
-            self._emit(ReplyAudio(reply.start.reply, reply.sent, pcm))
-            reply.sent += len(pcm) // 2
-            self._plays_until_s = max(now_s, self._plays_until_s) + len(pcm) / 2 / self._rate
+    def _synthesis_of(self, clause: str) -> ClauseSynthesis:
+        anticipated = self._anticipated
+        if anticipated and anticipated.clause == clause and not anticipated.error:
+            self._anticipated = None
+            return anticipated
+        return ClauseSynthesis(clause, self._jobs, self._cache)
 
-    def _finish(self, *, interrupted: bool) -> None:
+    def _send_audio(self, reply: _QueuedReply, now_s: float) -> None:
+        room_s = SEND_AHEAD_S - max(0, self._plays_until_s - now_s)
+        room_samples = int(room_s * self._rate) if room_s >= SMALLEST_CHUNK_S else 0
+        if pcm := reply.take_audio(_BYTES_PER_SAMPLE * room_samples):
+            self._events.add(ReplyAudio(reply.start.reply, reply.sent_samples, pcm))
+            samples = len(pcm) // _BYTES_PER_SAMPLE
+            reply.sent_samples += samples
+            self._plays_until_s = max(now_s, self._plays_until_s) + samples / self._rate
+
+    def _end_current(self, *, interrupted: bool) -> None:
         if not self._queue:
             return
         reply = self._queue.popleft()
-        for synthesis in reply.made:
+        for synthesis in reply.syntheses:
             synthesis.cancel()
         self._plays_until_s = float("-inf")
         if reply.is_announced:
-            self._emit(ReplyEnd(reply.start.reply, interrupted))
+            self._events.add(ReplyEnd(reply.start.reply, interrupted))

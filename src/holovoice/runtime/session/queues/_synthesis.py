@@ -1,6 +1,4 @@
-"""Split from another module."""
-
-from collections.abc import Callable
+"""The synthesis of one clause of a reply."""
 
 from holovoice.runtime.inference._requests import Speak
 from holovoice.runtime.session.queues._jobs import JobKind, JobQueue
@@ -9,32 +7,29 @@ from holovoice.tts._cache import SpeechCache
 
 
 class ClauseSynthesis:
-    """A clause's audio: from the cache, or growing as the worker makes it."""
+    """One clause's audio. It comes whole from the cache, or grows as the worker makes it and is then cached."""
 
-    def __init__(
-        self,
-        clause: str,
-        desk: JobQueue,
-        cache: SpeechCache,
-        priority: JobKind = JobKind.REPLY,
-        then: Callable[["ClauseSynthesis"], None] = lambda _: None,
-    ) -> None:
-        self.clause, self._desk, self._cache, self._then = clause, desk, cache, then
+    def __init__(self, clause: str, jobs: JobQueue, cache: SpeechCache, kind: JobKind = JobKind.REPLY) -> None:
+        self.clause = clause
         self.pcm = cache.get(clause) or b""
         self.is_done = bool(self.pcm)
         self.error: Exception | None = None
-        self.job = 0 if self.is_done else desk.submit(Speak(clause), priority, self._receive)
-        if self.is_done:
-            then(self)
+        self._jobs = jobs
+        self._cache = cache
+        self._job = None if self.is_done else jobs.submit(Speak(clause), kind, self._take_output)
+
+    @property
+    def job_number(self) -> int:
+        """0 if the audio came from the cache."""
+        return self._job.number if self._job else 0
 
     def cancel(self) -> None:
-        self._desk.cancel(self.job)
+        self._jobs.cancel(self._job)
 
-    def _receive(self, output: JobOutput) -> None:
-        self.is_done, self.error = output.is_final, output.error
+    def _take_output(self, output: JobOutput) -> None:
+        self.is_done = output.is_final
+        self.error = output.error
         if not output.is_final:
             self.pcm += output.value
-            return
-        if not output.error:
+        elif not output.error:
             self._cache.put(self.clause, self.pcm)
-        self._then(self)

@@ -5,72 +5,91 @@ from collections.abc import Container
 
 from msgspec.structs import replace
 
-from holovoice.runtime.messages._requests import Aim, Aimed, Id
+from holovoice.runtime.messages._aim import Aim, AimSample
+from holovoice.runtime.messages._requests import Id
 from holovoice.runtime.session.scene._scene import Scene
 
-KEPT = 1024
-FINEST_US = 25_000  # between two aims at one object, so that what is kept outlasts the longest utterance
-GLANCES = 15  # at which a stretch of time is judged
+MAX_SAMPLES = 1024
+MIN_INTERVAL_US = 25_000  # between two aims at one object, so that the history outlasts the longest utterance
+DWELL_SAMPLES = 15  # the number of moments at which a stretch of time is examined
 
-_NOWHERE = Aimed(0)
+_NO_AIM = AimSample(0)
 
 
 class AimHistory:
+    """Keeps the recent aims of the eyes and a hand. Each aim holds until the next."""
+
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._history: deque[Aimed] = deque(maxlen=KEPT)
+        self._samples: deque[AimSample] = deque(maxlen=MAX_SAMPLES)
 
     def __bool__(self) -> bool:
-        return bool(self._history)
+        return bool(self._samples)
 
-    def add(self, aimed: Aimed) -> bool:
-        """Return whether it was news. An aim holds until the next."""
-        if self._history and aimed.time_us < self._history[-1].time_us:
-            self._history.clear()  # the clock was set back
-        last = self._history[-1] if self._history else _NOWHERE
-        if (aimed.gaze, aimed.hand) == (last.gaze, last.hand):
+    @property
+    def latest_us(self) -> int:
+        return self._samples[-1].time_us if self._samples else 0
+
+    def is_news(self, sample: AimSample) -> bool:
+        """Whether adding this sample would change the history."""
+        if self._is_from_the_past(sample):
+            return True
+        last = self._samples[-1] if self._samples else _NO_AIM
+        if (sample.gaze, sample.hand) == (last.gaze, last.hand):
             return False
-        if _objects(aimed) == _objects(last) and aimed.time_us - last.time_us < FINEST_US:
-            return False
-        self._history.append(aimed)
-        return True
+        return _objects(sample) != _objects(last) or sample.time_us - last.time_us >= MIN_INTERVAL_US
+
+    def add(self, sample: AimSample) -> None:
+        if self._is_from_the_past(sample):  # the clock was set back
+            self._samples.clear()
+        if self.is_news(sample):
+            self._samples.append(sample)
 
     def forget(self, ids: Container[Id | None]) -> None:
+        """Erase every aim at these objects."""
+
         def cleaned(aim: Aim | None) -> Aim | None:
             return None if aim is None or aim.object in ids else aim
 
-        kept = (replace(each, gaze=cleaned(each.gaze), hand=cleaned(each.hand)) for each in self._history)
-        self._history = deque(kept, KEPT)
+        kept = (replace(each, gaze=cleaned(each.gaze), hand=cleaned(each.hand)) for each in self._samples)
+        self._samples = deque(kept, MAX_SAMPLES)
 
-    def during(self, start_us: int, end_us: int) -> tuple[str, Aim] | None:
-        """The longest dwell, and whether it was the `hand`'s or the `gaze`'s. A hand that points counts first."""
-        moments = self._at([start_us + (end_us - start_us) * (2 * i + 1) // (2 * GLANCES) for i in range(GLANCES)])
+    def longest_dwell(self, start_us: int, end_us: int) -> tuple[str, Aim] | None:
+        """What was aimed at for longest, and whether by the `hand` or the `gaze`. A hand that points counts first."""
+        times_us = [start_us + (end_us - start_us) * (2 * i + 1) // (2 * DWELL_SAMPLES) for i in range(DWELL_SAMPLES)]
+        samples = self._samples_at(times_us)
         for source in ("hand", "gaze"):
-            given = (aim for each in moments if (aim := getattr(each, source)) and not self._scene.is_lost(aim.object))
-            aims = self._scene.cast(list(given))
-            if (dwells := Counter(aim.object for aim in aims).most_common(1)) and dwells[0][1] >= GLANCES - len(aims):
-                alike = [aim for aim in aims if aim.object == dwells[0][0]]
-                return source, alike[len(alike) // 2]
+            given = [aim for each in samples if (aim := getattr(each, source)) and not self._scene.is_lost(aim.object)]
+            if not given:
+                continue
+            aims = self._scene.cast_rays(given)
+            target, count = Counter(aim.object for aim in aims).most_common(1)[0]
+            if count >= DWELL_SAMPLES - len(aims):  # aiming at nothing did not last longer
+                at_target = [aim for aim in aims if aim.object == target]
+                return source, at_target[len(at_target) // 2]
         return None
 
-    def frozen(self) -> "AimHistory":
-        """The latest aim alone."""
+    def snapshot(self) -> "AimHistory":
+        """A history that holds only the latest aim."""
         aims = AimHistory(self._scene)
-        aims._history.extend([self._history[-1]] if self._history else [])
+        if self._samples:
+            aims._samples.append(self._samples[-1])
         return aims
 
-    def latest(self) -> int:
-        return self._history[-1].time_us if self._history else 0
+    def _is_from_the_past(self, sample: AimSample) -> bool:
+        return bool(self._samples) and sample.time_us < self.latest_us
 
-    def _at(self, times_us: list[int]) -> list[Aimed]:
-        found, older = [], reversed(self._history)
-        aimed = next(older, None)
+    def _samples_at(self, times_us: list[int]) -> list[AimSample]:
+        found = []
+        newest_first = reversed(self._samples)
+        sample = next(newest_first, None)
         for time_us in reversed(times_us):
-            while aimed and aimed.time_us > time_us:
-                aimed = next(older, None)
-            found.append(aimed or _NOWHERE)
+            while sample and sample.time_us > time_us:
+                sample = next(newest_first, None)
+            found.append(sample or _NO_AIM)
         return found[::-1]
 
 
-def _objects(aimed: Aimed) -> list[object]:
-    return [aim and [aim.object] for aim in (aimed.gaze, aimed.hand)]
+def _objects(sample: AimSample) -> list[object]:
+    """An aim at no object is kept distinct from no aim at all."""
+    return [aim and [aim.object] for aim in (sample.gaze, sample.hand)]

@@ -1,69 +1,82 @@
-"""One try at recognising an utterance, and what its result allows."""
+"""One attempt to recognise an utterance, and what its result allows."""
 
 from dataclasses import dataclass
 
 from holovoice.asr._recognition import Candidate, Recognition
-from holovoice.runtime.session.turns._steps import Refused
-from holovoice.sync.scheduler._job import JobOutput
+from holovoice.runtime.session.turns._outcomes import Refused
 
-SURE = 0.8  # the confidence needed to commit at the fade, or where the VAD never heard clear speech
+SURE_CONFIDENCE = 0.8  # needed to fire on the fast path, or where the VAD never heard clear speech
+
+_NOTHING_HEARD = Recognition("")
 
 
-@dataclass
+@dataclass(eq=False)
 class Attempt:
-    stop: int
-    appealed: "Attempt | None" = None
-    may_ask: bool = False
-    job: int = 0
-    output: JobOutput | None = None
+    """One run of the recogniser on an utterance as far as it had come, and its result once that is in."""
+
+    started_at: int  # a sample index
+    first_opinion: "Attempt | None" = None  # if this one is the second model's
+    may_ask: bool = False  # "did you mean" is allowed
+    result: Recognition | Exception | None = None
+
+    def set_result(self, result: Recognition | Exception) -> None:
+        """If the second model fails, the first one's result stands."""
+        self.result = self.first_opinion.result if self.first_opinion and isinstance(result, Exception) else result
 
     @property
     def recognition(self) -> Recognition:
-        return self.output.value if self.output and not self.output.error else Recognition("")
+        return self.result if isinstance(self.result, Recognition) else _NOTHING_HEARD
 
     @property
     def rivals(self) -> tuple[Candidate, ...]:
         """Two commands that are too close to choose between, where it surely was one of them."""
-        best, rival = self.recognition.candidate, self.recognition.rival
+        best = self.recognition.candidate
+        rival = self.recognition.rival
         if not (best and rival and self.may_ask and best.confidence + rival.confidence >= best.match.strictness):
             return ()
-        return (
-            (best, rival) if all(e.match.intent and e.match.role in ("server", "client") for e in (best, rival)) else ()
-        )
+        are_commands = all(each.match.intent and each.match.role in ("server", "client") for each in (best, rival))
+        return (best, rival) if are_commands else ()
 
-    def fires(self, least_confidence: float = 0) -> Candidate | None:
+    def command(self, min_confidence: float = 0) -> Candidate | None:
+        """The best candidate, if it is good enough to fire."""
         best = self.recognition.candidate
-        if best and self.rivals and not best.match.is_urgent:
+        if not best or (self.rivals and not best.match.is_urgent):
             return None
-        if best and self.appealed and (first := self.appealed.fires()) and first.match.meaning != best.match.meaning:
-            least_confidence = max(least_confidence, SURE)  # one of the two models is wrong
-        return best if best and best.confidence >= max(least_confidence, best.match.strictness) else None
+        first = self.first_opinion.command() if self.first_opinion else None
+        if first and first.match.meaning != best.match.meaning:  # one of the two models is wrong
+            min_confidence = max(min_confidence, SURE_CONFIDENCE)
+        return best if best.confidence >= max(min_confidence, best.match.strictness) else None
 
     @property
-    def fires_early(self) -> Candidate | None:
-        """The fade also comes inside words, so a result from there must leave no doubt."""
-        return best if (best := self.fires(SURE)) and not best.may_be_cut_short else None
+    def early_command(self) -> Candidate | None:
+        """The command, if it may fire at a fade. The voice also fades inside words, so it must leave no doubt."""
+        best = self.command(SURE_CONFIDENCE)
+        return best if best and not best.may_be_cut_short else None
 
     @property
     def is_doubtful(self) -> bool:
-        return not (self.appealed or self.fires(SURE) or self.recognition.is_aside)
+        return not (self.first_opinion or self.command(SURE_CONFIDENCE) or self.recognition.is_aside)
 
+    @property
+    def is_near_a_command(self) -> bool:
+        return bool(self.recognition.nearest or self.recognition.is_unfinished)
 
-def refusal_of(attempt: Attempt) -> Refused:
-    recognition, best = attempt.recognition, attempt.recognition.nearest
-    if attempt.output and attempt.output.error:
-        return Refused("", "failed", str(attempt.output.error))
-    if recognition.looped:
-        return Refused(recognition.heard, "unintelligible", "the recogniser went round in a loop")
-    if not recognition.heard or attempt.fires():
-        return Refused(recognition.heard, "no_speech", "it did not sound like speech")
-    if rivals := attempt.rivals:
-        return Refused(
-            recognition.heard, "low_confidence", "it was {!r} or {!r}".format(*(e.text for e in rivals)), "", rivals
-        )
-    if best:
-        detail = f"closest was {best.text!r}, at confidence {best.confidence:.2f} of {best.match.strictness:g} needed"
-        return Refused(recognition.heard, "low_confidence", detail)
-    if recognition.is_unfinished:
-        return Refused(recognition.heard, "incomplete", "it is only the beginning of a command")
-    return Refused(recognition.heard, "no_match", "it is not in the vocabulary")
+    def refusal(self) -> Refused:
+        """Why it fires nothing."""
+        if isinstance(self.result, Exception):
+            return Refused("", "failed", str(self.result))
+        recognition = self.recognition
+        heard = recognition.heard
+        if recognition.looped:
+            return Refused(heard, "unintelligible", "the recogniser went round in a loop")
+        if not heard or self.command():  # with a command, it was the VAD that doubted
+            return Refused(heard, "no_speech", "it did not sound like speech")
+        if rivals := self.rivals:
+            return Refused(heard, "low_confidence", f"it was {rivals[0].text!r} or {rivals[1].text!r}", rivals=rivals)
+        if best := recognition.nearest:
+            needed = best.match.strictness
+            detail = f"closest was {best.text!r}, at confidence {best.confidence:.2f} of {needed:g} needed"
+            return Refused(heard, "low_confidence", detail)
+        if recognition.is_unfinished:
+            return Refused(heard, "incomplete", "it is only the beginning of a command")
+        return Refused(heard, "no_match", "it is not in the vocabulary")

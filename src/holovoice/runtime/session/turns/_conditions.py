@@ -1,42 +1,41 @@
-"""Why speech may not be recognised just now, or not acted on: overload, age, or the server's end."""
+"""What the endpointer must know of the rest of the session and of the server."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
-from holovoice._arrays import samples_in
 from holovoice.runtime.messages._overload import OverloadStep, Shedding
-from holovoice.runtime.session.turns._steps import Refused
+from holovoice.runtime.session.turns._outcomes import Refused
+from holovoice.runtime.session.turns._timing import LONGEST_URGENT_COMMAND
 from holovoice.runtime.session.turns._utterance import Utterance
 
-LONGEST_URGENT = samples_in(1500)  # what is not recognised cannot be known to be urgent, but such commands are short
 RETRY_AFTER_MS = 2000
 
-_OVERLOADED = Refused(
+OVERLOADED = Refused(
     "", "overloaded", "the server is too busy; say it again in a moment", retry_after_ms=RETRY_AFTER_MS
 )
+TOO_LATE = Refused("", "too_late", "it was held up for too long to be safe")
 
 
-class Restraint:
-    def __init__(self, time_us: Callable[[int], int], has_urgent: Callable[[], bool]) -> None:
-        self._time_us, self._has_urgent = time_us, has_urgent
-        self.shedding = Shedding()
-        self.stale_before_us: int | None = None  # on the audio's clock
-        self.is_winding_down = False
+class TurnConditions(NamedTuple):
+    """The circumstances of one endpointing decision: overload, the audio's age, dictation and the server's stopping."""
+
+    shedding: Shedding = Shedding()
+    is_too_old: bool = False  # the audio that is being read was captured more than `max_age` ago
+    is_winding_down: bool = False
+    is_dictating: bool = False
+    is_taking_note: bool = False  # dictation during which no command is heard
+    has_urgent_commands: bool = False
 
     @property
-    def speculates(self) -> bool:
+    def allows_speculation(self) -> bool:
         return self.shedding.step < OverloadStep.NO_SPECULATION
 
     @property
-    def is_narrow(self) -> bool:
-        return self.shedding.step >= OverloadStep.NARROW_SEARCH
+    def allows_second_opinion(self) -> bool:
+        return self.shedding.step < OverloadStep.NARROW_SEARCH
 
-    def too_late(self, at: int, heard: str = "") -> Refused | None:
-        if self.stale_before_us is None or self._time_us(at) >= self.stale_before_us:
-            return None
-        return Refused(heard, "too_late", "it was held up for too long to be safe")
-
-    def against_trying(self, utterance: Utterance) -> Refused | None:
-        may_be_urgent = self.shedding.refuses and utterance.last_speech - utterance.onset < LONGEST_URGENT
-        if self.shedding.refuses_urgent if may_be_urgent and self._has_urgent() else self.shedding.refuses:
-            return _OVERLOADED
-        return self.too_late(utterance.now)
+    def refusal_to_recognise(self, utterance: Utterance) -> Refused | None:
+        # What is not recognised cannot be known to be urgent, but such commands are short.
+        may_be_urgent = self.has_urgent_commands and utterance.speech_length < LONGEST_URGENT_COMMAND
+        if self.shedding.refuses and (self.shedding.refuses_urgent or not may_be_urgent):
+            return OVERLOADED
+        return TOO_LATE if self.is_too_old else None

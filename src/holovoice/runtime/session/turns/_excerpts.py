@@ -1,4 +1,4 @@
-"""Cut an utterance's audio out of the ring, with all that the beamformer needs to know about it."""
+"""Reads an utterance's audio from the ring buffer, for a recognition job."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -15,34 +15,42 @@ from holovoice.audio.dsp._stft import Spectra
 from holovoice.audio.dsp._vad import SPEECH_THRESHOLD
 from holovoice.runtime.session.turns._utterance import VAD_LAG, Utterance
 
-CONTEXT = samples_in(800)  # before an utterance, from which its noise is learnt
+NOISE_CONTEXT = samples_in(800)  # of audio before an utterance, from which the beamformer learns the noise
 
 
 @dataclass(frozen=True)
 class ExcerptReader:
+    """Copies an utterance out of the ring buffer: one channel as it is, or several as input for the beamformer."""
+
     ring: RingBuffer
     mics: MicPositions = ()
-    mouth: Spectra | None = None
+    mouth: Spectra | None = None  # the gains of the wearer's profile
 
-    def of(self, utterance: Utterance, stop: int) -> Floats | BeamformerInput:
+    def read(self, utterance: Utterance, stop: int) -> Floats | BeamformerInput:
         channels = healthy_channels(utterance.hops[-1].faults)
         if len(channels) == 1:
             return self.ring.read(utterance.start, stop)[:, channels[0]].copy()
-        first = min(utterance.start, max(utterance.start - CONTEXT, utterance.earlier[0].end - HOP))
-        voices = [range(utterance.onset - VAD_LAG - first, utterance.last_speech - first)]
-        for is_voice, run in groupby(utterance.earlier, lambda hop: hop.speech >= SPEECH_THRESHOLD and hop.is_wearer):
-            if is_voice and (hops := list(run)):
-                voices.append(range(hops[0].end - VAD_LAG - first, hops[-1].end - first))
+        first = min(utterance.start, max(utterance.start - NOISE_CONTEXT, utterance.earlier_hops[0].end - HOP))
         return BeamformerInput(
             samples=self.ring.read(first, stop)[:, channels],
             start=utterance.start - first,
-            voices=voices,
+            voices=[range(each.start - first, each.stop - first) for each in _voiced_spans(utterance)],
             reference=channels.index(utterance.channel) if utterance.channel in channels else 0,
             mics=tuple(self.mics[channel] for channel in channels) if self.mics else (),
-            mouth=None if self.mouth is None else _finer(self.mouth[:, channels]),
+            mouth=None if self.mouth is None else _at_beamformer_frequencies(self.mouth[:, channels]),
         )
 
 
-def _finer(gains: Spectra) -> Spectra:
+def _voiced_spans(utterance: Utterance) -> list[range]:
+    """Where the wearer spoke, in the utterance and just before it. The beamformer must not take these for noise."""
+    spans = [range(utterance.onset - VAD_LAG, utterance.last_speech)]
+    for is_voice, run in groupby(utterance.earlier_hops, lambda hop: hop.speech >= SPEECH_THRESHOLD and hop.is_wearer):
+        if is_voice:
+            hops = list(run)
+            spans.append(range(hops[0].end - VAD_LAG, hops[-1].end))
+    return spans
+
+
+def _at_beamformer_frequencies(gains: Spectra) -> Spectra:
     nearest: Spectra = gains[np.arange(BEAMFORMER_STEP + 1) * (len(gains) - 1) // BEAMFORMER_STEP]
     return nearest

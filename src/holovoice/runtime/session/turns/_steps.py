@@ -1,71 +1,67 @@
-"""What turn-taking tells its session."""
+"""What the endpointer returns: the steps that its caller must carry out, and its status."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from holovoice.asr._recognition import Candidate
 from holovoice.audio.array._channel_faults import ChannelFaults
+from holovoice.runtime.messages._events import LeftOut, State
 from holovoice.runtime.messages._listening import ListeningOptions
+from holovoice.runtime.session.turns._attempt import Attempt
+from holovoice.runtime.session.turns._outcomes import Outcome
+from holovoice.runtime.session.turns._utterance import Utterance
 
 
 @dataclass(frozen=True)
-class Began:
-    pass
+class UtteranceBegan:
+    """The endpointer's report that someone has begun to speak."""
 
 
 @dataclass(frozen=True)
-class Tried:
-    job: int
-    at: int
+class BargeIn:
+    """The endpointer's report that the wearer is surely speaking to the assistant, so that a reply should stop."""
 
 
 @dataclass(frozen=True)
-class Likely:
-    """A command that may be about to fire."""
+class AttemptStarted:
+    """The endpointer's request to recognise an utterance up to `audio_stop`. The result goes to `add_result`."""
 
-    candidate: Candidate
-
-
-@dataclass(frozen=True)
-class Interjected:
-    """The wearer is surely speaking, and to the assistant."""
+    attempt: Attempt
+    utterance: Utterance
+    audio_stop: int
 
 
 @dataclass(frozen=True)
-class Changed:
-    listening: ListeningOptions
-    is_awake: bool
-    faults: ChannelFaults
+class AttemptDropped:
+    """The endpointer's report that an attempt's result is no longer needed, because the speech went on."""
+
+    attempt: Attempt
 
 
 @dataclass(frozen=True)
-class Accepted:
-    candidate: Candidate
-    direction: dict[str, float] | None
+class UtteranceEnded:
+    """The endpointer's decision on an utterance. None of its attempts is needed after this."""
+
+    outcome: Outcome
+    attempt: Attempt | None  # on whose result it rests
+    audio: range  # from the first sample that was recognised to the one at which this was decided
+    voice: range
 
 
-@dataclass(frozen=True)
-class Refused:
-    heard: str
-    reason: str
-    detail: str
-    words: str = ""  # where they were meant for the assistant, without any wake word
-    rivals: tuple[Candidate, ...] = ()  # two commands, of which it was probably one
-    retry_after_ms: int | None = None
+TurnStep = UtteranceBegan | BargeIn | AttemptStarted | AttemptDropped | UtteranceEnded
 
 
-@dataclass(frozen=True)
-class Ignored:
-    """A "please" or a breath just after a command, which must not look like a failure."""
+class ListeningStatus(NamedTuple):
+    """How the endpointer is listening just now. A change in it is sent to the client as a `state` event."""
 
+    options: ListeningOptions
+    is_awake: bool  # no wake word is needed
+    faults: ChannelFaults = ()
 
-@dataclass(frozen=True)
-class Ended:
-    outcome: Accepted | Refused | Ignored
-    job: int  # whose result it rests on, or 0
-    start: int  # of the audio that was recognised
-    voice_start: int
-    voice_end: int
-    at: int
-
-
-Step = Began | Tried | Likely | Interjected | Changed | Ended
+    def as_event(self) -> State:
+        return State(
+            mode=self.options.mode,
+            wake_word=self.options.wake_word,
+            muted=self.options.muted,
+            listening=self.options.takes_speech and self.is_awake,
+            left_out=tuple(LeftOut(channel, fault) for channel, fault in enumerate(self.faults) if fault),
+        )

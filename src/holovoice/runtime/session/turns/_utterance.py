@@ -1,4 +1,4 @@
-"""The shape of one stretch of speech, in 16 kHz sample indices."""
+"""The acoustic outline of one stretch of speech, in 16 kHz sample indices."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -6,42 +6,58 @@ from collections.abc import Iterable
 from holovoice._arrays import samples_in
 from holovoice.audio._front_end import HOP, Hop
 from holovoice.audio.dsp._vad import SPEECH_THRESHOLD
+from holovoice.runtime.session.turns._timing import LONGEST_BRIEF_UTTERANCE
 
-FADED = 10 ** (-28 / 10)  # of the utterance's peak power
-# Below that, a sound that rises out of a dip is still the voice: the "s" of "six". An echo only falls.
-FAINTEST = 10 ** (-40 / 10)
-RISE = 10 ** (8 / 10)
-PRE_ROLL = samples_in(320)
+PRE_ROLL = samples_in(320)  # of audio before the onset, which is recognised too
 VAD_LAG = samples_in(160)  # the longest that the VAD takes to notice a voice
-CLEAR = 0.7  # the VAD's probability
-WEARER_GAP = samples_in(320)  # speech that goes on for longer with no sign of the wearer is someone else's
+CLEAR_SPEECH_PROBABILITY = 0.7
+
+# The voice has faded when its power is this share of its peak.
+_FADED_POWER = 10 ** (-28 / 10)
+# Below that, a sound that rises out of a dip is still the voice: the "s" of "six". An echo only falls.
+_FAINTEST_POWER = 10 ** (-40 / 10)
+_RISE_FROM_DIP = 10 ** (8 / 10)
+_SHORTEST_FADE = samples_in(64)  # that marks the voice's end better than the VAD does
+_LONGEST_WEARER_GAP = samples_in(320)  # speech that goes on for longer with no sign of the wearer is someone else's
 
 
-class _Envelope:
+class _PowerEnvelope:
+    """Follows one channel's power, to find its peak and the last hop at which the voice had not faded."""
+
     def __init__(self) -> None:
-        self.peak = self._dip = self._previous = 0.0
+        self.peak = 0.0
         self.last_loud = 0
+        self._dip = 0.0
+        self._previous = 0.0
 
-    def add(self, power: float, end: int) -> None:
+    def add(self, power: float, hop_end: int) -> None:
         self.peak = max(self.peak, power)
-        steady, self._previous = (power + self._previous) / 2, power  # one hop is less than a low voice's period
-        if power >= self.peak * FADED or steady > max(self._dip * RISE, self.peak * FAINTEST):
-            self.last_loud, self._dip = end, steady
-        self._dip = min(self._dip, steady)
+        smoothed = (power + self._previous) / 2  # one hop is less than a low voice's period
+        self._previous = power
+        is_rising = smoothed > max(self._dip * _RISE_FROM_DIP, self.peak * _FAINTEST_POWER)
+        if power >= self.peak * _FADED_POWER or is_rising:
+            self.last_loud = hop_end
+            self._dip = smoothed
+        self._dip = min(self._dip, smoothed)
 
 
 class Utterance:
-    def __init__(self, onset: int, earlier: Iterable[Hop], not_before: int) -> None:
+    """Follows one stretch of speech hop by hop: where it began, its best channel, and how long it has been quiet."""
+
+    def __init__(self, onset: int, earlier_hops: Iterable[Hop], not_before: int) -> None:
+        """`onset` is where the VAD noticed it. Audio before `not_before` belongs to an earlier utterance."""
         self.onset = onset
-        self.start = max(not_before, onset - PRE_ROLL)
-        self.now = self.last_speech = onset
+        self.start = max(not_before, onset - PRE_ROLL)  # of the audio to recognise
+        self.now = onset  # the end of the latest hop
+        self.last_speech = onset
+        self.channel = 0  # that was best for the most hops
+        self.clear_speech = 0  # samples of it
         self.hops: list[Hop] = []
-        self._votes: Counter[int] = Counter()
-        self._envelopes: defaultdict[int, _Envelope] = defaultdict(_Envelope)
-        self.channel = self.clear = 0  # the latter in samples
+        self.earlier_hops = tuple(earlier_hops)
+        self._channel_votes: Counter[int] = Counter()
+        self._envelopes: defaultdict[int, _PowerEnvelope] = defaultdict(_PowerEnvelope)
         self._last_wearer: int | None = None
-        self.earlier = tuple(earlier)
-        for hop in self.earlier:
+        for hop in self.earlier_hops:
             if hop.end > max(self.start, onset - VAD_LAG):
                 self.add(hop)
 
@@ -52,43 +68,54 @@ class Utterance:
             self._envelopes[channel].add(power, hop.end)
         if hop.is_wearer:
             self._last_wearer = hop.end
-        if hop.speech >= SPEECH_THRESHOLD and hop.end - (self._last_wearer or hop.end) <= WEARER_GAP:
-            self.clear += HOP * (hop.speech >= CLEAR)
-            self.last_speech = hop.end
-            self._votes[hop.channel] += 1
-            if self._votes[hop.channel] > self._votes[self.channel]:
-                self.channel = hop.channel
+        if hop.speech >= SPEECH_THRESHOLD and hop.end - (self._last_wearer or hop.end) <= _LONGEST_WEARER_GAP:
+            self._add_speech(hop)
+
+    def _add_speech(self, hop: Hop) -> None:
+        self.last_speech = hop.end
+        if hop.speech >= CLEAR_SPEECH_PROBABILITY:
+            self.clear_speech += HOP
+        self._channel_votes[hop.channel] += 1
+        if self._channel_votes[hop.channel] > self._channel_votes[self.channel]:
+            self.channel = hop.channel
 
     @property
-    def is_wearers(self) -> bool:
+    def is_from_wearer(self) -> bool:
         return self._last_wearer is not None
 
     @property
-    def peak(self) -> float:
+    def peak_power(self) -> float:
         return self._envelopes[self.channel].peak
+
+    @property
+    def peak_speech_probability(self) -> float:
+        return max(hop.speech for hop in self.hops)
 
     @property
     def last_loud(self) -> int:
         return self._envelopes[self.channel].last_loud
 
     @property
-    def quiet(self) -> int:
+    def faded_for(self) -> int:
         """How long the voice has been faded. In noise it never is."""
         return self.now - self.last_loud
 
     @property
-    def silent(self) -> int:
+    def silent_for(self) -> int:
         """How long the VAD has heard no speech. It notices about 100 ms after the fade."""
         return self.now - self.last_speech
 
     @property
-    def clearest(self) -> float:
-        return max(hop.speech for hop in self.hops)
+    def speech_length(self) -> int:
+        return self.last_speech - self.onset
 
     @property
-    def voice_start(self) -> int:
-        return next(hop.end for hop in self.hops if hop.powers[self.channel] >= self.peak * FADED) - HOP
+    def is_brief(self) -> bool:
+        return self.speech_length < LONGEST_BRIEF_UTTERANCE
 
     @property
-    def voice_end(self) -> int:
-        return self.last_loud if self.quiet >= samples_in(64) else self.last_speech
+    def voice(self) -> range:
+        """From where it first grew loud to where it faded, or else to where the VAD last heard it."""
+        loud = self.peak_power * _FADED_POWER
+        start = next(hop.end for hop in self.hops if hop.powers[self.channel] >= loud) - HOP
+        return range(start, self.last_loud if self.faded_for >= _SHORTEST_FADE else self.last_speech)

@@ -1,0 +1,13 @@
+"""The limits on what a client may give its session. `welcome` tells the client of most of them."""
+
+MAX_LABEL_CHARS = 256  # of a label, a marker, an id or a name
+MAX_TEXT_CHARS = 4000  # of a reply or a typed command
+MAX_QUEUED_REPLIES = 64
+
+MAX_VOCABULARIES = 500
+MAX_VOCABULARY_CHARS = 1_000_000  # of all of them together
+
+MAX_SCENE_ITEMS = 10_000
+MAX_ITEM_CONTEXT_CHARS = 4000
+MAX_SCENE_NAME_CHARS = 200_000  # of all items together
+MAX_SCENE_CONTEXT_CHARS = 1_000_000  # likewise

@@ -1,0 +1,187 @@
+"""The recognition of one utterance: when to attempt it, and when a result is safe to act on."""
+
+from dataclasses import dataclass, replace
+
+from holovoice.asr._recognition import Candidate
+from holovoice.runtime.messages._endpointing import EndpointingOptions
+from holovoice.runtime.session.turns import _timing as timing
+from holovoice.runtime.session.turns._attempt import SURE_CONFIDENCE, Attempt
+from holovoice.runtime.session.turns._conditions import TurnConditions
+from holovoice.runtime.session.turns._outcomes import Refused
+from holovoice.runtime.session.turns._steps import AttemptDropped, AttemptStarted, TurnStep
+from holovoice.runtime.session.turns._utterance import VAD_LAG, Utterance
+
+CUT_OFF = Refused("", "cut_off", "listening stopped in the middle of it")
+
+_CREDIBLE_SPEECH_PROBABILITY = 0.5  # if the VAD never reached this, only a sure command fires
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What an attempt has settled about an utterance: the command that it was, or why it was none."""
+
+    attempt: Attempt
+    result: Candidate | Refused
+
+
+class Turn:
+    """One open utterance and the attempts to recognise it. It has two paths to a verdict.
+
+    On the fast path, recognition starts as soon as the voice fades, and a sure command that cannot go on fires just
+    after. On the sure path, it starts when the VAD falls silent, and the wait depends on what was heard.
+
+    The `follow_` methods return None until there is a verdict. If one needs a result first, `awaited` names it.
+    """
+
+    def __init__(self, utterance: Utterance, options: EndpointingOptions, *, is_overflow: bool = False) -> None:
+        self.utterance = utterance
+        self.is_overflow = is_overflow  # it is the rest of an utterance that was too long
+        self.has_barged_in = False
+        self.may_ask = False  # whether new attempts may end in "did you mean"
+        self.heard = ""  # in the latest result that fired nothing
+        self.awaited: Attempt | None = None
+        self._options = options
+        self._at_fade: Attempt | None = None
+        self._at_silence: Attempt | None = None
+        self._is_chatter = False  # it began as no command does, so nothing is attempted until it ends
+        self._steps: list[TurnStep] = []
+
+    @property
+    def has_attempts(self) -> bool:
+        return bool(self._at_fade or self._at_silence)
+
+    def take_steps(self) -> list[TurnStep]:
+        """The attempts that were started and dropped since the last call."""
+        steps = self._steps
+        self._steps = []
+        return steps
+
+    def discard_attempts(self) -> None:
+        self._at_fade = None
+        self._at_silence = None
+        self._is_chatter = False
+        self.awaited = None
+
+    def drop_outdated_attempts(self) -> None:
+        """An attempt is of no use once the speech has gone on."""
+        if self._at_fade and self.utterance.last_loud > self._at_fade.started_at:
+            self._steps.append(AttemptDropped(self._at_fade))
+            self._at_fade = None
+        if self._at_silence and self.utterance.last_speech > self._at_silence.started_at:
+            self._steps.append(AttemptDropped(self._at_silence))
+            self._at_silence = None
+
+    def follow_speech(self, conditions: TurnConditions) -> Verdict | None:
+        verdict = self._follow_fade(conditions)
+        if verdict or self.awaited:
+            return verdict
+        return self._follow_silence(conditions)
+
+    def follow_release(self) -> Verdict | None:
+        """The talk button is up, so nothing more is coming. It may have gone up in the middle of a word."""
+        attempt = self._at_silence or self._at_fade or self._start_attempt()
+        self._at_silence = attempt
+        if self._must_wait_for(attempt):
+            return None
+        has_ended = self.utterance.silent_for > 0 or self.utterance.faded_for >= timing.FIRE_AFTER_FADE
+        if command := attempt.command() if has_ended and self._sounds_like_speech else attempt.early_command:
+            return Verdict(attempt, command)
+        if attempt.command():
+            return Verdict(attempt, replace(CUT_OFF, heard=attempt.recognition.heard))
+        return Verdict(attempt, attempt.refusal())
+
+    def _follow_fade(self, conditions: TurnConditions) -> Verdict | None:
+        if self._is_chatter or self.utterance.faded_for < timing.ATTEMPT_AFTER_FADE:
+            return None
+        if not self._at_fade and (conditions.allows_speculation or self._has_faded):
+            self._at_fade = self._start_attempt()
+        attempt = self._at_fade
+        if not attempt or not self._has_faded or self._must_wait_for(attempt):
+            return None
+        command = attempt.early_command
+        # During dictation, the rest of a word in which a command fired would be dictated.
+        may_hurry = command and (command.match.is_urgent or not conditions.is_dictating)
+        if command and may_hurry and not command.match.can_go_on and self._sounds_like_speech:
+            return Verdict(attempt, command)
+        self._note_result(attempt)
+        return None
+
+    def _follow_silence(self, conditions: TurnConditions) -> Verdict | None:
+        utterance = self.utterance
+        if not self._at_silence and utterance.silent_for < self._silence_before_attempt(conditions):
+            return None
+        attempt = self._at_silence or self._sure_attempt_at_fade() or self._start_attempt()
+        self._at_silence = None if attempt is self._at_fade else attempt
+        # A second opinion is slow, so a pause inside a sentence must not have to wait for it.
+        is_slow = attempt.first_opinion and not utterance.is_brief
+        first_wait = timing.FIRE_OPEN_PHRASE_AFTER_SILENCE if is_slow else timing.FIRE_AFTER_SILENCE
+        if not self._has_been_silent(first_wait) or self._is_too_short or self._must_wait_for(attempt):
+            return None
+        if self._needs_second_opinion(attempt, conditions):
+            self._at_silence = self._start_attempt(first_opinion=attempt)
+            return None
+        self._note_result(attempt)
+        return self._verdict_after_silence(attempt)
+
+    def _verdict_after_silence(self, attempt: Attempt) -> Verdict | None:
+        if command := attempt.command(0 if self._sounds_like_speech else SURE_CONFIDENCE):
+            match = command.match
+            wait = timing.FIRE_FREE_TEXT_AFTER_SILENCE if match.free_text else timing.FIRE_OPEN_PHRASE_AFTER_SILENCE
+            return Verdict(attempt, command) if not match.can_go_on or self._has_been_silent(wait) else None
+        is_unfinished = attempt.recognition.is_unfinished
+        wait = timing.REJECT_UNFINISHED_AFTER_SILENCE if is_unfinished else timing.REJECT_AFTER_SILENCE
+        return Verdict(attempt, attempt.refusal()) if self._has_been_silent(wait) else None
+
+    def _silence_before_attempt(self, conditions: TurnConditions) -> int:
+        if self._is_chatter:
+            return timing.REJECT_AFTER_SILENCE
+        if conditions.allows_speculation:
+            return timing.ATTEMPT_AFTER_SILENCE
+        return max(timing.ATTEMPT_AFTER_SILENCE, self._with_patience(timing.FIRE_AFTER_SILENCE))
+
+    def _sure_attempt_at_fade(self) -> Attempt | None:
+        """A sure command needs no second attempt, unless the VAD went on hearing a voice too faint to count as loud."""
+        attempt = self._at_fade
+        if not attempt or self._is_chatter or not self._has_faded:  # until it has faded, the result may not be in
+            return None
+        is_whole = self.utterance.last_speech <= attempt.started_at + VAD_LAG
+        return attempt if is_whole and attempt.early_command else None
+
+    def _needs_second_opinion(self, attempt: Attempt, conditions: TurnConditions) -> bool:
+        """Long talk that comes near no command does not."""
+        is_available = self._options.has_second_opinion and conditions.allows_second_opinion
+        return is_available and attempt.is_doubtful and (attempt.is_near_a_command or self.utterance.is_brief)
+
+    def _start_attempt(self, first_opinion: Attempt | None = None) -> Attempt:
+        utterance = self.utterance
+        attempt = Attempt(utterance.now, first_opinion, self.may_ask)
+        audio_stop = min(utterance.now, utterance.last_speech + timing.RECOGNISED_SILENCE)
+        self._steps.append(AttemptStarted(attempt, utterance, audio_stop))
+        return attempt
+
+    def _must_wait_for(self, attempt: Attempt) -> bool:
+        self.awaited = attempt if attempt.result is None else None
+        return self.awaited is not None
+
+    def _note_result(self, attempt: Attempt) -> None:
+        self.heard = attempt.recognition.heard
+        if self.utterance.speech_length >= timing.SHORTEST_CHATTER and not attempt.is_near_a_command:
+            self._is_chatter = True
+
+    def _with_patience(self, samples: int) -> int:
+        return round(samples * self._options.patience)
+
+    def _has_been_silent(self, samples: int) -> bool:
+        return self.utterance.silent_for >= self._with_patience(samples)
+
+    @property
+    def _has_faded(self) -> bool:
+        return self.utterance.faded_for >= self._with_patience(timing.FIRE_AFTER_FADE) and not self._is_too_short
+
+    @property
+    def _is_too_short(self) -> bool:
+        return self.utterance.now - self.utterance.voice.start < timing.SHORTEST_UTTERANCE
+
+    @property
+    def _sounds_like_speech(self) -> bool:
+        return self.utterance.peak_speech_probability >= _CREDIBLE_SPEECH_PROBABILITY
