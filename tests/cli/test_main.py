@@ -10,6 +10,8 @@ import soxr
 from support import cli, recording, sentences, speech
 
 from holovoice._arrays import SAMPLE_RATE
+from holovoice.cli._parser import make_parser
+from holovoice.cli.subcommands import _say
 
 
 def json_lines(result):
@@ -76,6 +78,20 @@ def test_transcribe_invents_nothing_for_silence_fans_and_clicks(tmp_path):
 def test_say_writes_speech_that_transcribe_reads_back(tmp_path):
     assert cli("say", "The valve is open. Close the window.", "--output", tmp_path / "a.wav").returncode == 0
     assert "the window" in cli("transcribe", tmp_path / "a.wav").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["**$500** at 30 psi"], "five hundred dollars at thirty pounds per square inch"),
+        (["--language", "de", "3,5 mm"], "drei Komma fünf Millimeter"),
+        (["--voice", "de_DE-thorsten-medium", "20 €"], "zwanzig Euro"),
+    ],
+)
+def test_say_prints_the_words_and_prepares_no_voice(arguments, words, monkeypatch, capsys):
+    monkeypatch.delattr(_say, "prepare_voice")
+    _say.say(make_parser().parse_args(["say", "--words", *arguments]))
+    assert capsys.readouterr().out == f"{words}\n"
 
 
 def test_commands_check_summarises_warns_and_locates_a_mistake(tmp_path):

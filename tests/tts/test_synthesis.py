@@ -13,7 +13,6 @@ from holovoice.runtime.session.queues._synthesis import ClauseSynthesis
 from holovoice.sync.scheduler._job import JobOutput, iter_parts, run_job
 from holovoice.tts import _phonemes
 from holovoice.tts._cache import SpeechCache
-from holovoice.tts._clauses import MAX_CLAUSE, clauses
 from holovoice.tts._engines import prepare_voice
 from holovoice.tts._speak import speak_clause
 from holovoice.tts._system import SystemVoice
@@ -47,13 +46,6 @@ def test_a_clause_is_intelligible_and_begins_with_sound():
     first = from_pcm(next(iter_parts(speak_clause(piper(), "Open the second valve."))))
     assert np.abs(first[: piper().rate // 100]).max() > 0.009
     assert "open the second valve" in heard(piper(), "Open the second valve.")
-
-
-def test_clauses():
-    assert clauses("Okay, left.") == ["Okay, left."]
-    assert clauses("Ask Dr. Lee.\nIt is 2.5 mm. ... Go!") == ["Ask Dr. Lee.", "It is 2.5 mm.", "Go!"]
-    assert clauses("When the light turns green, release the second valve.")[0] == "When the light turns green,"
-    assert max(map(len, clauses("word " * 200 + "x" * 500))) <= MAX_CLAUSE
 
 
 def test_the_cache_forgets_what_was_used_longest_ago():

@@ -94,7 +94,9 @@ def _add_audio_commands(commands: _Subparsers) -> None:
 
     say = _add_command(commands, "say", "_say.say", "speak a text", config=True)
     say.add_argument("text", metavar="TEXT")
-    say.add_argument("--output", metavar="WAV", help="save the speech instead of playing it")
+    instead = say.add_mutually_exclusive_group()
+    instead.add_argument("--output", metavar="WAV", help="save the speech instead of playing it")
+    instead.add_argument("--words", action="store_true", help="print the words as they would be spoken, with no sound")
 
 
 def _add_vocabulary_commands(commands: _Subparsers) -> None:

@@ -146,3 +146,13 @@ def test_watch_reloads_and_keeps_the_old_vocabulary_if_the_new_one_is_broken(tmp
         assert client.until("vocabulary_ready")["id"] == "app"
         client.send(type="text", text="another way")
         assert client.until("command", "rejected")["type"] == "command"
+
+
+def test_synthesize_speaks_the_words_and_returns_the_text_as_written(workshop):
+    answers = []
+    with headset(workshop.address) as client:
+        for text in ("**$5**", "five dollars"):
+            client.send(type="synthesize", text=text)
+            answers.append(client.until("synthesized"))
+    assert [each["text"] for each in answers] == ["**$5**", "five dollars"]
+    assert answers[0]["pcm"] == answers[1]["pcm"]  # only the cache gives the same audio twice

@@ -7,6 +7,7 @@ from holovoice.runtime.messages._priority_class import PriorityClass
 from holovoice.runtime.session.queues._jobs import JobQueue
 from holovoice.runtime.session.queues._synthesis import ClauseSynthesis
 from holovoice.sync.scheduler._job import JobOutput
+from holovoice.tts._clauses import clauses
 
 
 class Synthesizer:
@@ -21,7 +22,9 @@ class Synthesizer:
     def start(self, text: str, priority_class: PriorityClass) -> None:
         self._jobs.cancel_all()
         self._jobs.set_priority_class(priority_class)
-        self._synthesis = ClauseSynthesis(text, self._jobs, self._engine.session_config.speech_cache)
+        config = self._engine.session_config
+        words = " ".join(clauses(text, config.vocabulary.language))
+        self._synthesis = ClauseSynthesis(text, self._jobs, config.speech_cache, words=words)
         self._dispatch()
         self._report_if_done()
 

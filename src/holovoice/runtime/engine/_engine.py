@@ -36,6 +36,7 @@ from holovoice.trace._clock import now_us
 from holovoice.trace._events import SERVER_TRACK, instant_event
 from holovoice.trace.sinks._recorder import TraceRecorder
 from holovoice.tts._clauses import clauses
+from holovoice.tts.normalization._normalizer import warm_up
 
 if TYPE_CHECKING:
     from holovoice.runtime.engine._chat_endpoint import ChatEndpoint
@@ -110,6 +111,7 @@ class Engine:
             vocabulary, rate, responders, endpointing=setup.endpointing, audio_setup=setup.audio_setup
         )
         self._prepare_replies()
+        warm_up(vocabulary.language)
 
     def reload(self, vocabulary: Vocabulary) -> None:
         self.session_config = replace(self.session_config, vocabulary=vocabulary)
@@ -119,8 +121,10 @@ class Engine:
 
     def _prepare_replies(self) -> None:
         jobs = JobQueue()
-        replies = self.session_config.vocabulary.likely_replies(MAX_PREPARED_REPLIES)
-        for clause in list(dict.fromkeys(each for reply in replies for each in clauses(reply)))[:MAX_PREPARED_REPLIES]:
+        vocabulary = self.session_config.vocabulary
+        replies = vocabulary.likely_replies(MAX_PREPARED_REPLIES)
+        wanted = dict.fromkeys(clause for reply in replies for clause in clauses(reply, vocabulary.language))
+        for clause in list(wanted)[:MAX_PREPARED_REPLIES]:
             ClauseSynthesis(clause, jobs, self.session_config.speech_cache, JobKind.REPLY_PREPARATION)
         self.dispatch(jobs.take_orders(), jobs.priority_class, jobs.deliver)
 

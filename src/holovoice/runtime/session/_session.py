@@ -68,7 +68,7 @@ class Session:
         self._level_meter = LevelMeter(rate)
         self._sent_replies = SentReplies(config.reply_rate if config.audio_setup.cancels_echo else 0)
         self._inputs = InputQueue()
-        self._outbox = Outbox(name, config.speech_cache, config.reply_rate, observer)
+        self._outbox = Outbox(name, config.speech_cache, config.reply_rate, observer, config.vocabulary.language)
         self._router = UtteranceRouter(config, self._audio.excerpts, self._outbox)
         self._pipeline = RecognitionPipeline(config, self._audio.excerpts, self._router, self._outbox)
 

@@ -104,3 +104,23 @@ def test_the_queue_is_bounded():
     for _ in range(MAX_QUEUED_REPLIES + 1):
         bench.replies.say("Again.")
     assert [event.code for event in bench.events] == ["queue_full"]
+
+
+def test_a_reply_is_announced_as_written_and_made_once_in_words():
+    bench = Bench()
+    bench.replies.prepare(["It costs **$5**."])
+    bench.run(0.1)
+    bench.replies.anticipate("Order 388.", 1, codes=["388"])
+    bench.replies.say("Order 388.", codes=["388"])
+    bench.replies.say("It costs **$5**.")
+    bench.run(3)
+    assert bench.story() == ["Order 388.", False, "It costs **$5**.", False]
+    assert bench.made == ["It costs five dollars.", "Order three eight eight."]
+
+
+def test_a_reply_is_read_in_the_language_of_the_session():
+    bench = Bench()
+    bench.replies = ReplyQueue(bench.jobs, bench, SpeechCache(), RATE, SessionObserver(), "de")
+    bench.replies.say("5 mm")
+    bench.run(0.1)
+    assert bench.made == ["fünf Millimeter"]

@@ -11,7 +11,7 @@ from holovoice.runtime.messages._requests import Id, SceneItem
 from holovoice.runtime.session.queues._outbox import Outbox
 from holovoice.runtime.session.scene._references import ResolvedUtterance
 from holovoice.runtime.session.scene._scene import Scene
-from holovoice.tts._clauses import clauses
+from holovoice.tts._streaming import complete_length, plain_sentences
 
 PROMPT = (
     "You are a voice assistant in a mixed-reality headset. Answer in one or two short sentences of plain spoken "
@@ -21,7 +21,7 @@ REMEMBERED_MESSAGES = 12  # for each anchor
 MAX_SCENE_CHARS = 8000
 MAX_ANSWER_CHARS = 1500
 
-_NOT_FOR_SPEAKING = re.compile(r"<think>.*?(</think>|$)|[_`]+|(?<!\w)#+(?!\d)|(?<!\d)\*+|\*+(?!\d)", re.DOTALL)
+_THOUGHT = re.compile(r"<think>.*?(</think>|$)", re.DOTALL)
 
 
 @dataclass
@@ -112,16 +112,11 @@ class Chat:
         is_thinking = exchange.unspoken.count("<think>") > exchange.unspoken.count("</think>")
         if is_thinking and not is_whole:
             return
-        text = _NOT_FOR_SPEAKING.sub(" ", exchange.unspoken)
-        ready = clauses(text)
-        if is_whole:
-            exchange.unspoken = ""
-        elif len(ready) >= 2:
-            exchange.unspoken = ready.pop() + (" " if text[-1].isspace() else "")
-        else:
-            return
+        text = _THOUGHT.sub(" ", exchange.unspoken)
+        end = len(text) if is_whole else complete_length(text)
+        exchange.unspoken = text[end:]
         anchors = frozenset(() if exchange.anchor is None else [exchange.anchor])
-        for clause in ready:
+        for clause in plain_sentences(text[:end]):
             if not exchange.is_too_long:
                 exchange.spoken.append(clause)
                 self._outbox.replies.say_more(clause, utterance=exchange.said.utterance, anchors=anchors)

@@ -11,10 +11,12 @@ from holovoice.tts._cache import SpeechCache
 class Outbox:
     """A session's outgoing queues: events, jobs, calls and replies. Its parts fill them, and `Session` empties them."""
 
-    def __init__(self, session: str, speech_cache: SpeechCache, reply_rate: int, observer: SessionObserver) -> None:
+    def __init__(
+        self, session: str, speech_cache: SpeechCache, reply_rate: int, observer: SessionObserver, language: str
+    ) -> None:
         self.session = session  # its name, which commands and jobs carry
         self.observer = observer
         self.events = EventQueue()
         self.jobs = JobQueue(session)
         self.calls = CallQueue()
-        self.replies = ReplyQueue(self.jobs, self.events, speech_cache, reply_rate, observer)
+        self.replies = ReplyQueue(self.jobs, self.events, speech_cache, reply_rate, observer, language)

@@ -1,7 +1,7 @@
 """One session's spoken replies."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from msgspec import structs
@@ -64,7 +64,13 @@ class ReplyQueue:
     """Queues replies, has them synthesised a clause at a time, and sends their audio at the pace of playback."""
 
     def __init__(
-        self, jobs: JobQueue, events: EventQueue, cache: SpeechCache, rate: int, observer: SessionObserver
+        self,
+        jobs: JobQueue,
+        events: EventQueue,
+        cache: SpeechCache,
+        rate: int,
+        observer: SessionObserver,
+        language: str = "en",
     ) -> None:
         """With a rate of zero, replies are announced but not synthesised."""
         self._jobs = jobs
@@ -72,6 +78,7 @@ class ReplyQueue:
         self._cache = cache
         self._rate = rate
         self._observer = observer
+        self._language = language
         self._queue: deque[_QueuedReply] = deque()
         self._reply_count = 0
         self._prepared: list[ClauseSynthesis] = []
@@ -103,8 +110,12 @@ class ReplyQueue:
         replace: bool = False,
         position: Position | None = None,
         anchors: frozenset[Id] = frozenset(),
+        codes: Collection[str] = (),
     ) -> None:
-        """Queue a reply, or with `replace`, speak it in place of the current one."""
+        """Queue a reply, or with `replace`, speak it in place of the current one.
+
+        Each of `codes` is read character by character wherever it is a whole word of the text.
+        """
         if len(text) > MAX_TEXT_CHARS:
             self._events.add(Error("too_large", f"a reply has {len(text)} characters; the limit is {MAX_TEXT_CHARS}"))
             return
@@ -116,7 +127,8 @@ class ReplyQueue:
             return
         self._reply_count += 1
         start = ReplyStart(self._reply_count, text, utterance, id, position)
-        self._queue.insert(0 if replace else len(self._queue), _QueuedReply(start, deque(self._clauses(text)), anchors))
+        reply = _QueuedReply(start, deque(self._clauses(text, codes)), anchors)
+        self._queue.insert(0 if replace else len(self._queue), reply)
         self._synthesise_ahead()
 
     def say_more(self, text: str, *, utterance: int, anchors: frozenset[Id]) -> None:
@@ -128,9 +140,9 @@ class ReplyQueue:
         else:
             self.say(text, utterance=utterance, anchors=anchors)
 
-    def anticipate(self, text: str, utterance: int) -> None:
-        """Begin to synthesise a reply that will probably be wanted."""
-        first_clause = next(iter(self._clauses(text)), None)
+    def anticipate(self, text: str, utterance: int, *, codes: Collection[str] = ()) -> None:
+        """Begin to synthesise a reply that will probably be wanted, with the `codes` that `say` will get."""
+        first_clause = next(iter(self._clauses(text, codes)), None)
         if first_clause is None or (self._anticipated and self._anticipated.clause == first_clause):
             return
         if self._anticipated:
@@ -179,8 +191,8 @@ class ReplyQueue:
             else:
                 self._end_current(interrupted=False)
 
-    def _clauses(self, text: str) -> list[str]:
-        return clauses(text) if self._rate else []
+    def _clauses(self, text: str, codes: Collection[str] = ()) -> list[str]:
+        return clauses(text, self._language, codes) if self._rate else []
 
     def _drop(self, is_unwanted: Callable[[_QueuedReply], bool]) -> None:
         current = self._queue[0] if self._queue else None

@@ -9,14 +9,18 @@ from holovoice.tts._cache import SpeechCache
 class ClauseSynthesis:
     """One clause's audio. It comes whole from the cache, or grows as the worker makes it and is then cached."""
 
-    def __init__(self, clause: str, jobs: JobQueue, cache: SpeechCache, kind: JobKind = JobKind.REPLY) -> None:
+    def __init__(
+        self, clause: str, jobs: JobQueue, cache: SpeechCache, kind: JobKind = JobKind.REPLY, *, words: str = ""
+    ) -> None:
+        """`words` are what the voice says, if the clause is still as it was written."""
         self.clause = clause
-        self.pcm = cache.get(clause) or b""
+        self._words = words or clause
+        self.pcm = cache.get(self._words) or b""
         self.is_done = bool(self.pcm)
         self.error: Exception | None = None
         self._jobs = jobs
         self._cache = cache
-        self._job = None if self.is_done else jobs.submit(Speak(clause), kind, self._take_output)
+        self._job = None if self.is_done else jobs.submit(Speak(self._words), kind, self._take_output)
 
     @property
     def job_number(self) -> int:
@@ -32,4 +36,4 @@ class ClauseSynthesis:
         if not output.is_final:
             self.pcm += output.value
         elif not output.error:
-            self._cache.put(self.clause, self.pcm)
+            self._cache.put(self._words, self.pcm)
