@@ -1,7 +1,8 @@
 """Labelled recordings, in mono at 16 kHz.
 
 A corpus folder has a NAME.jsonl for each set. Each line has a `file`, relative to the folder, and may have an `intent`
-with its `slots`, a `text`, a `language`, and `speech_end` in seconds. A recording with no intent must fire nothing.
+with its `slots`, a `text`, a `language`, and `speech_end` in seconds. One with several commands has
+`commands`, a list of [intent, slots]. A recording with neither must fire nothing.
 """
 
 import argparse
@@ -32,7 +33,7 @@ def clips(labels: Path) -> list[Clip]:
     return [
         Clip(
             labels.parent / row["file"],
-            [(row["intent"], row["slots"])] if row.get("intent") else [],
+            list(map(tuple, row.get("commands") or ([[row["intent"], row["slots"]]] if row.get("intent") else []))),
             row.get("text"),
             row.get("speech_end"),
             row.get("language", "en"),

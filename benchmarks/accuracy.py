@@ -7,9 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+import soxr
 from _corpus import add_noise, clips
 from _scoring import Score
 
+from holovoice._arrays import SAMPLE_RATE
 from holovoice.commands._vocabulary import Vocabulary
 from holovoice.commands.definition._model import STRICTNESS_LEVELS
 from holovoice.models._onnx_runtime import ComputeDevice
@@ -33,6 +35,8 @@ def main() -> None:
     parser.add_argument("--form", choices=["fp16", "qdq"], help="run a device's graphs on the CPU")
     parser.add_argument("--noise", help="a mono recording at the same rate, to mix in")
     parser.add_argument("--snr", type=float, nargs="+", default=range(6, 25, 3), help="dB; recordings take turns")
+    parser.add_argument("--rate", type=int, help="first resample to this rate, and back")
+    parser.add_argument("--clip", type=float, help="first clip at this share of the peak")
     parser.add_argument("--limit", type=int, help="score only the first recordings")
     args = parser.parse_args()
     settings = load_settings(commands=args.commands, model=args.model, second_opinion=args.second_opinion)
@@ -51,7 +55,13 @@ def main() -> None:
         score = Score()
         for number, clip in enumerate(clips(labels)[: args.limit]):
             snr_db = args.snr[number % len(args.snr)]
-            score.add(driver, clip, clip.audio() if noise is None else add_noise(clip.audio(), noise, snr_db, rng))
+            audio = clip.audio() if noise is None else add_noise(clip.audio(), noise, snr_db, rng)
+            if args.rate:
+                audio = soxr.resample(soxr.resample(audio, SAMPLE_RATE, args.rate), args.rate, SAMPLE_RATE)
+            if args.clip:
+                limit = args.clip * np.abs(audio).max()
+                audio = audio.clip(-limit, limit)
+            score.add(driver, clip, audio)
         print(f"{labels.stem}: {score}", flush=True)
         fired += score.fired
     for low, high in pairwise(BANDS):

@@ -13,11 +13,11 @@ from _scoring import replayer
 from _virtual_client import VirtualClient
 
 from holovoice._arrays import SAMPLE_RATE
+from holovoice.commands.language._phonemes import phonemes
 from holovoice.models._onnx_runtime import OnnxModel
 from holovoice.models.piper._catalog import piper_files
 from holovoice.runtime.messages._aim import Aim
 from holovoice.runtime.messages._events import Command
-from holovoice.tts._phonemes import phonemes
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 SENTENCES = (

@@ -8,6 +8,7 @@ from unittest.mock import patch
 from holovoice.asr._recognition import Candidate, Recognition
 from holovoice.asr.whisper._confidence import ConfidenceFeatures
 from holovoice.asr.whisper._recognizer import WhisperRecognizer
+from holovoice.commands._pointing import pointing_words
 
 NO_EVIDENCE = ConfidenceFeatures._make(0.0 for _ in ConfidenceFeatures._fields)
 
@@ -18,9 +19,11 @@ def scripted_scores(best, rival=None):
     Each is a sentence and its confidence. The sentence is matched against the grammar that is active just then.
     """
 
-    def recognize(recognizer, audio, grammar, **options):
+    def recognize(recognizer, audio, grammar, options=None):
         def candidate(text, confidence):
-            return Candidate(text, grammar.match(text), confidence, NO_EVIDENCE, may_be_cut_short=False)
+            match = grammar.match(text)
+            pointing = tuple(word._replace(at=range(len(audio))) for word in pointing_words(text, match))
+            return Candidate(text, match, confidence, NO_EVIDENCE, may_be_cut_short=False, pointing=pointing)
 
         yield
         winner = candidate(*best)

@@ -149,7 +149,7 @@ DELAYS = {
     "queue": lambda: defer(WorkerProcess, "send"),
     "handoff": lambda: defer(WorkerProcess, "_deliver"),
     "send": lambda: defer(SendQueue, "put"),
-    "decision": lambda: block(Endpointer, "_fire"),
+    "decision": lambda: block(Endpointer, "_accept_or_refuse"),
     "stall": lambda: block(LiveSession, "_tick", lambda live: has_first_audio(live.session)),
     "tick": lambda: block(Session, "_release", has_first_audio),
 }

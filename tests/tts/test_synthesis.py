@@ -8,10 +8,10 @@ from support import needs, piper, recognizer, recording
 
 from holovoice._arrays import SAMPLE_RATE, from_pcm
 from holovoice._errors import HoloVoiceError
+from holovoice.commands.language import _phonemes
 from holovoice.runtime.session.queues._jobs import JobQueue
 from holovoice.runtime.session.queues._synthesis import ClauseSynthesis
 from holovoice.sync.scheduler._job import JobOutput, iter_parts, run_job
-from holovoice.tts import _phonemes
 from holovoice.tts._cache import SpeechCache
 from holovoice.tts._engines import prepare_voice
 from holovoice.tts._speak import speak_clause

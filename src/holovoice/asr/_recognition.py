@@ -1,11 +1,25 @@
 """What a recogniser returns for one utterance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from holovoice.commands._match import Match
+from holovoice.commands._match import Match, OutOfRange
 from holovoice.commands._pointing import PointingWord
+from holovoice.commands._spotting import Extent
 
 NEAR_CONFIDENCE = 0.02  # from which a command is worth a mention, or a second opinion
+
+
+@dataclass(frozen=True)
+class RecognitionOptions:
+    """What a session asks of one recognition, besides its audio and its grammar."""
+
+    wants_word_times: bool = False
+    is_narrow: bool = False  # a cheaper search, for when the server is overloaded
+    spots_urgent: bool = True
+    extent: Extent = "whole"  # of less than a whole utterance, only urgent commands are wanted
+
+
+USUAL_OPTIONS = RecognitionOptions()
 
 
 @dataclass(frozen=True)
@@ -18,6 +32,8 @@ class Candidate:
     evidence: tuple[float, ...]  # the features behind the confidence, to which benchmarks/calibrate.py fits it
     may_be_cut_short: bool
     pointing: tuple[PointingWord, ...] = ()
+    later_starts: tuple[int, ...] = ()  # in a chain, the sample at which each command after the first began
+    is_homophone: bool = False  # it is a rival that sounds the same as the best command
 
 
 @dataclass(frozen=True)
@@ -30,9 +46,26 @@ class Recognition:
     looped: bool = False
     is_aside: bool = False  # only a "please" or an "um"
     rival: Candidate | None = None  # nearly as likely
+    out_of_range: OutOfRange | None = None  # it was a command but for one value
+    dropped: str = ""  # it was nearly a command, but for these words
     typed: Match | None = None  # where there was no audio
     direction: dict[str, float] | None = None  # added by whoever had the channels
 
     @property
     def nearest(self) -> Candidate | None:
         return self.candidate if self.candidate and self.candidate.confidence >= NEAR_CONFIDENCE else None
+
+    @property
+    def sure_candidate(self) -> Candidate | None:
+        """The candidate, if it reaches its strictness."""
+        return (
+            self.candidate if self.candidate and self.candidate.confidence >= self.candidate.match.strictness else None
+        )
+
+    def with_urgent(self, urgent: Candidate | None) -> "Recognition":
+        """An urgent command takes the place of any other, unless it is a part of that one."""
+        if not urgent or urgent.confidence < urgent.match.strictness:
+            return self
+        if self.sure_candidate and urgent.text.lower() in self.sure_candidate.text.lower():
+            return self
+        return replace(self, candidate=urgent, rival=None)

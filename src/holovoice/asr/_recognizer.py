@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from holovoice._arrays import Floats
-from holovoice.asr._recognition import Recognition
+from holovoice.asr._recognition import USUAL_OPTIONS, Recognition, RecognitionOptions
 from holovoice.commands._active_grammar import ActiveGrammar
 from holovoice.models._onnx_runtime import ON_CPU, ComputeDevice
 from holovoice.sync.scheduler._job import SlicedJob
@@ -23,9 +23,9 @@ class Recognizer(Protocol):
         """Do in spare time whatever would slow the first command of a new grammar."""
 
     def recognize(
-        self, audio: Floats, grammar: ActiveGrammar, *, wants_word_times: bool = False, is_narrow: bool = False
+        self, audio: Floats, grammar: ActiveGrammar, options: RecognitionOptions = USUAL_OPTIONS
     ) -> SlicedJob[Recognition]:
-        """Find the command in an utterance. A narrow search is cheaper, for when the server is overloaded."""
+        """Find the command in an utterance."""
 
     def transcribe(self, audio: Floats, language: str) -> SlicedJob[str]:
         """Find the free text in at most 15 seconds of speech."""

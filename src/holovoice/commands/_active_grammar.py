@@ -6,23 +6,29 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._match import Match, Role, interpret
 from holovoice.commands._selection import BuiltinPhrase, GrammarSelection
+from holovoice.commands._sound_index import MAX_NEAREST
 from holovoice.commands._vocabulary import Vocabulary, VocabularySource
+from holovoice.commands.definition._effects import Effect
 from holovoice.commands.definition._model import CommandAction
 from holovoice.commands.definition._summary import merged
+from holovoice.commands.definition.slots._base import Continuation
 from holovoice.commands.grammar._automaton import Automaton
+from holovoice.commands.grammar._chains import ChainMember, join_networks
 from holovoice.commands.grammar._network import Node
 from holovoice.commands.grammar._scene_names import SceneNameLists
 from holovoice.commands.grammar._wake_word import ALONE, add_wake_word, after_wake_word, check_wake_word
 from holovoice.commands.language._lexicon import lexicon
-from holovoice.commands.language._number_words import spell_out
 from holovoice.commands.language._phrasebook import phrasebook
-from holovoice.commands.language._symbols import spelling
+from holovoice.commands.language._symbols import locate, spelling
+
+MAX_CHAINED = 8  # commands in one breath
 
 
 class CommandExample(NamedTuple):
@@ -39,6 +45,12 @@ class _Layer(NamedTuple):
     vocabulary: Vocabulary
     role: Role
     entry: Node
+
+    @property
+    def place_in_chain(self) -> Literal["anywhere", "first", "alone"]:
+        if self.role == "builtin":
+            return "first" if self.vocabulary.intents[0] in ("yes", "no", "cancel") else "alone"
+        return "anywhere" if self.role != "answer" and self.vocabulary.definition.chains else "alone"
 
 
 @cache
@@ -57,8 +69,11 @@ class ActiveGrammar:
         selection: GrammarSelection,
         compiled: Mapping[VocabularySource, Vocabulary],
         names: SceneNameLists | None = None,
+        *,
+        takes_chains: bool = True,
     ) -> None:
         self._selection = selection
+        self._compiled = compiled
         self._names = names
         self._vocabularies = [compiled[source] for source in selection.sources]
         self._main = self._vocabularies[-1]
@@ -68,20 +83,23 @@ class ActiveGrammar:
         self._layers += [
             _Layer(each, "server" if each is self._main else "client", each.network.entry)
             for i, each in enumerate(self._offered)
-            if i not in selection.closed
+            if i not in selection.inactive_sources
         ]
         if asking := selection.asking:
             asker = compiled[asking.source]
             self._layers.insert(0, _Layer(asker, "answer", asker.network.answers[asking.intent, asking.slot]))
         self._layers.append(_builtin("help", self.language))
-        entry = Node()
-        for i, layer in enumerate(self._layers):
-            entry.link(layer.entry, effect=("layer", i))
-        self.automaton = Automaton(entry, names.lists if names else {})
+        entry = join_networks(
+            [ChainMember(each.entry, each.place_in_chain if takes_chains else "alone") for each in self._layers],
+            self.language,
+        )
+        self.automaton = Automaton(entry, names.lists if names else {}, self.language)
         self._wake_word_goes_on = False
         if word := selection.wake_word:
             self._wake_word_goes_on = self.automaton.advance(self.automaton.start(), word) is not None
-            self.automaton = Automaton(add_wake_word(entry, word, self._main.definition), names.lists if names else {})
+            self.automaton = Automaton(
+                add_wake_word(entry, word, self._main.definition), names.lists if names else {}, self.language
+            )
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, wake_word: str | None = None) -> "ActiveGrammar":
@@ -104,34 +122,87 @@ class ActiveGrammar:
         found = (CommandExample(each.id, *example) for each in offered for example in each.examples.items())
         return [each for each in found if each.text]
 
-    def match(self, text: str) -> Match | None:
-        match = self._match(text)
-        if match or not re.search(r"\d\d", text) or not any(each.definition.has_tags for each in self._vocabularies):
-            return match
-        # SRGS builds numbers from parts, and Whisper writes "four seven two" as 472.
-        for parts in (re.sub(r"(?<=\d)(?=\d)", " ", text), spell_out(text, self.language)):
-            if (match := self._match(parts, in_srgs=True)) and not match.free_text:
-                return replace(match, is_respelled=True)
-        return None
-
-    def _match(self, text: str, *, in_srgs: bool = False) -> Match | None:
-        if (reading := self.automaton.read(text := unicodedata.normalize("NFKC", text))) is None:
+    def match(self, text: str, *, is_lenient: bool = False) -> Match | None:
+        """A lenient match may have a value that is `out_of_range`."""
+        text = unicodedata.normalize("NFKC", text)
+        parse = self.automaton.parse(text, is_lenient=is_lenient)
+        if parse is None:
             return None
-        if reading.effects[-1][1] == ALONE:
-            return Match(CommandAction(""), {}, can_go_on=self._wake_word_goes_on, has_wake_word=True)
-        has_wake_word = reading.effects[0][0] == "wake"
-        vocabulary, role, _ = self._layers[reading.effects[has_wake_word][1]]
-        match = interpret(reading.effects, text, vocabulary.definition)
-        if match is None or (in_srgs and not vocabulary.definition.has_tags):
+        if parse.effects[-1][1] == ALONE:
+            continuation = Continuation.WORDS if self._wake_word_goes_on else Continuation.NONE
+            return Match(CommandAction(""), {}, continuation=continuation, has_wake_word=True)
+        # Each command runs from its `layer` effect to the next command, or to the joiner before that.
+        borders = [i for i, (kind, _) in enumerate(parse.effects) if kind in ("layer", "joiner")]
+        parts = [(i, j) for i, j in pairwise([*borders, len(parse.effects)]) if parse.effects[i][0] == "layer"]
+        if len(parts) > MAX_CHAINED:
+            return None
+        commands = []
+        for first, stop in parts:
+            if not (command := self._interpret(parse.effects[first:stop], text)):
+                return None
+            end = parse.effects[stop][1][1] if stop < len(parse.effects) else len(text)
+            commands.append(
+                replace(command, span=locate(text, parse.effects[first][1][1], end) if len(parts) > 1 else None)
+            )
+        return replace(
+            commands[0],
+            then=tuple(commands[1:]),
+            continuation=Continuation.NONE if commands[-1].is_urgent else parse.continuation,
+            has_wake_word=parse.effects[0][0] == "wake",
+            out_of_range=next(filter(None, (each.out_of_range for each in commands)), None),
+        )
+
+    def match_or_explain(self, text: str) -> Match | None:
+        """The match, or failing that, one that says which value was out of range."""
+        return self.match(text) or self.match(text, is_lenient=True)
+
+    def _interpret(self, effects: tuple[Effect, ...], text: str) -> Match | None:
+        vocabulary, role, _ = self._layers[effects[0][1][0]]
+        match = interpret(effects, text, vocabulary.definition)
+        if match is None:
             return None
         if role == "answer" and (asking := self._selection.asking):
             action = replace(match.action, is_urgent=False)
             match = replace(match, action=action, slots={asking.slot: match.slots[asking.slot]})
-        # Judged as spoken: "20" begins no other number to 50, but "twenty" does.
-        if (in_words := spell_out(text, self.language)) != text:
-            reading = self.automaton.read(in_words)
-        can_go_on = (reading is None or reading.can_go_on) and not match.is_urgent
-        return replace(match, vocabulary=vocabulary.id, role=role, can_go_on=can_go_on, has_wake_word=has_wake_word)
+        return replace(match, vocabulary=vocabulary.id, role=role)
+
+    @cached_property
+    def has_urgent(self) -> bool:
+        return any(layer.vocabulary.has_urgent for layer in self._layers if layer.role != "answer")
+
+    @cached_property
+    def unchained(self) -> "ActiveGrammar":
+        """The same grammar, for one command at a time."""
+        return ActiveGrammar(self._selection, self._compiled, self._names, takes_chains=False)
+
+    @cached_property
+    def fillers(self) -> tuple[str, ...]:
+        """The words that may be said or left out anywhere."""
+        skipped = (word for each in self._vocabularies for word in each.definition.skip_words)
+        return (*lexicon(self.language).asides, *lexicon(self.language).articles, *skipped)
+
+    def may_begin(self, text: str) -> bool:
+        """Whether some sentence begins with this text, or is this text."""
+        return self.automaton.advance(self.automaton.start(), text) is not None
+
+    def nearest_by_sound(self, text: str) -> list[str]:
+        """The few sample sentences that sound most like this text."""
+        indexes = (layer.vocabulary.sounds for layer in self._layers if layer.role in ("server", "client"))
+        found = sorted(each for index in indexes for each in index.nearest_sentences(text))
+        return [sentence for _, sentence in found[:MAX_NEAREST]]
+
+    def sound_alike(self, text: str, match: Match) -> tuple[str, Match] | None:
+        """Another sentence, with another meaning, that sounds the same as this one."""
+        indexes = [layer.vocabulary.sounds for layer in self._layers] + ([self._names.sounds] if self._names else [])
+        for word in re.finditer(r"[^\W\d]+(?:'\w+)?", text):
+            if any(word.start() in span for span in match.all_free_text):
+                continue
+            for alike in dict.fromkeys(each for index in indexes for each in index.homophones(word[0])):
+                other_text = text[: word.start()] + alike + text[word.end() :]
+                other = self.match(other_text)
+                if other and other.meaning != match.meaning and other.role == match.role:
+                    return other_text, other
+        return None
 
     def begins_with_wake_word(self, text: str) -> bool:
         word = self._selection.wake_word

@@ -10,6 +10,7 @@ from holovoice.commands._selection import GrammarSelection
 from holovoice.commands._vocabulary import Vocabulary, VocabularySource
 from holovoice.commands.definition._scene_name import SceneName
 from holovoice.commands.grammar._scene_names import SceneNameLists
+from holovoice.commands.language._numerals import numeral_transducer
 from holovoice.sync.scheduler._job import SlicedJob
 from holovoice.sync.scheduler._slicing import in_slices
 
@@ -39,7 +40,7 @@ class GrammarCache:
     def vocabulary(self, owner: str, source: VocabularySource) -> SlicedJob[Vocabulary]:
         def build() -> Vocabulary:
             built = Vocabulary(source)
-            _ = built.summary
+            _ = built.summary, built.sounds, numeral_transducer(built.language)  # now, while the work can be sliced
             return built
 
         if (found := self._vocabularies.get(source)) is None:

@@ -42,15 +42,15 @@ def _samples(vocabulary: Vocabulary) -> Iterator[_Sample]:
 
 def _overlaps(vocabulary: Vocabulary, samples: list[_Sample]) -> Iterable[tuple[int, str]]:
     blocks = vocabulary.definition.blocks
-    automaton = Automaton(vocabulary.network.entry, {})
+    automaton = Automaton(vocabulary.network.entry, {}, vocabulary.language)
     first: dict[tuple[int, object], str] = {}  # one example of each fault at each line
     for index, line, text in samples:
-        if (reading := automaton.read(text)) is None:
+        if (reading := automaton.parse(text)) is None:
             continue
         if (winner := reading.effects[-1][1]) != index:
             taker = f"{blocks[winner].intent} at line {blocks[winner].sentences[0].line}"
             first.setdefault((line, winner), f"{text!r} fires {taker}, which comes first")
-        if blocks[winner].is_urgent and reading.can_go_on:
+        if blocks[winner].is_urgent and reading.continuation:
             warning = f"{text!r} is urgent, so it fires at any pause after it, even inside a longer command"
             first.setdefault((line, None), warning)
         for slot, count in Counter(name for kind, name in reading.effects if kind.endswith("slot")).items():
@@ -79,7 +79,7 @@ def _homophones(
             difference = frozenset(set(text.split()) ^ set(other.split()))
             if other_meaning != meaning and difference not in reported:
                 reported.add(difference)
-                yield line, f"{text!r} and {other!r} are homophones, so speech cannot tell them apart"
+                yield line, f"{text!r} and {other!r} are homophones, so the wearer will be asked which was meant"
 
 
 def _unused(vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:

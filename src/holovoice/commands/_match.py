@@ -1,20 +1,31 @@
 """What a sentence means."""
 
+import re
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from holovoice.commands.definition._effects import Effect
 from holovoice.commands.definition._model import CommandAction, SentenceBlock, VocabularyDefinition
-from holovoice.commands.definition._responses import plain_number, render
+from holovoice.commands.definition._responses import render
 from holovoice.commands.definition._scene_name import SceneName
+from holovoice.commands.definition.slots._base import Continuation
 from holovoice.commands.formats._srgs_tags import slots_from_tags
+from holovoice.commands.grammar._threads import ConvertedValue
 from holovoice.commands.language._phrasebook import phrasebook
 from holovoice.commands.language._symbols import locate
 
 # Whose phrase it is. A `builtin` is the assistant's own, and an `answer` fills the slot that was asked for.
 Role = Literal["server", "client", "builtin", "answer"]
+
+
+class OutOfRange(NamedTuple):
+    """A slot for which a value was said that it does not take."""
+
+    slot: str
+    allowed: str  # such as "from 1 to 360"
+    reply: str  # the vocabulary's, if it has one
 
 
 @dataclass(frozen=True)
@@ -26,11 +37,31 @@ class Match:
     vocabulary: str = ""
     role: Role = "server"
     language: str = "en"
-    can_go_on: bool = False  # a longer command begins with the same words
+    continuation: Continuation = Continuation.NONE  # of the whole sentence
     has_wake_word: bool = False  # said alone, it has no intent
-    is_respelled: bool = False  # it matched only once its numbers were taken apart
+    then: tuple["Match", ...] = ()  # the commands that follow it in the same breath
+    span: range | None = None  # its characters, where it is only a part of the sentence
+    codes: frozenset[str] = frozenset()  # the slots that hold a code
+    out_of_range: OutOfRange | None = None  # if so, it must not fire
     names: Mapping[str, SceneName | None] = field(default_factory=dict)  # slots of scene lists; None for a fixed value
     free_text: Mapping[range, str] = field(default_factory=dict)  # where in the sentence, and any slot that it fills
+
+    @property
+    def commands(self) -> tuple["Match", ...]:
+        return (self, *self.then)
+
+    @property
+    def can_go_on(self) -> bool:
+        """Whether a longer command begins with the same words."""
+        return bool(self.continuation)
+
+    @property
+    def all_free_text(self) -> list[range]:
+        return [span for each in self.commands for span in each.free_text]
+
+    @property
+    def code_values(self) -> list[str]:
+        return [str(self.slots[name]) for name in self.codes if name in self.slots]
 
     @property
     def intent(self) -> str:
@@ -38,11 +69,15 @@ class Match:
 
     @property
     def strictness(self) -> float:
-        return self.action.strictness
+        return max(each.action.strictness for each in self.commands)
 
     @property
     def is_urgent(self) -> bool:
         return self.action.is_urgent
+
+    @property
+    def has_urgent(self) -> bool:
+        return any(each.is_urgent for each in self.commands)
 
     @property
     def reply(self) -> str:
@@ -56,7 +91,7 @@ class Match:
     def meaning(self) -> str:
         """The same for every wording of one command, whatever its free text."""
         fixed = sorted((name, value) for name, value in self.slots.items() if name not in self.free_text.values())
-        return repr((self.role, self.vocabulary, self.intent, fixed))
+        return repr((self.role, self.vocabulary, self.intent, fixed)) + "".join(each.meaning for each in self.then)
 
     def question(self, text: str) -> str:
         """What must be asked before this can fire, if anything."""
@@ -67,7 +102,9 @@ class Match:
         return render(self.action.confirm or "", self.slots)
 
     def with_answer(self, answer: "Match") -> "Match":
-        return replace(self, slots=self.slots | answer.slots, names={**self.names, **answer.names})
+        return replace(
+            self, slots=self.slots | answer.slots, names={**self.names, **answer.names}, codes=self.codes | answer.codes
+        )
 
 
 def interpret(effects: tuple[Effect, ...], text: str, definition: VocabularyDefinition) -> Match | None:
@@ -77,27 +114,46 @@ def interpret(effects: tuple[Effect, ...], text: str, definition: VocabularyDefi
         return None
     names: dict[str, SceneName | None] = {}
     free_text: dict[range, str] = {}
-    value: Any = 0
+    codes = set()
+    out_of_range: OutOfRange | None = None
+    value: Any = None
     first = 0
     span = None
     for kind, operand in effects:
-        if kind in ("slot", "scene_slot"):
+        if kind in ("value", "converted"):
+            value = operand
+        elif kind == "open":
+            first = operand[1]
+        elif kind == "close":
+            span = locate(text, first, operand[1])
+            value = text[span.start : span.stop]
+            free_text[span] = ""
+        elif kind in ("slot", "scene_slot"):
             if kind == "scene_slot":
                 names[operand] = value if isinstance(value, SceneName) else None
             if span:
                 free_text[span] = operand
+            if isinstance(value, ConvertedValue):
+                codes |= {operand} if value.slot_type.is_code else set()
+                if out_of_range and out_of_range.slot == operand:  # it has been corrected
+                    out_of_range = None
+                if value.value is None:
+                    out_of_range = out_of_range or _out_of_range(operand, value.slot_type.description, definition)
+                value = value.value
             spoken[operand] = value.text if isinstance(value, SceneName) else value
-            value = 0
             span = None
-        elif kind == "value":
-            value = operand
-        elif kind in ("add", "scale"):
-            value = plain_number(value + operand if kind == "add" else value * operand)
-        elif kind == "open":
-            first = operand
-        elif kind == "close":
-            span = locate(text, first, operand)
-            value = text[span.start : span.stop]
-            free_text[span] = ""
-    slots = deepcopy({**block.slots, **spoken})  # a handler may change what it is given
-    return Match(block.action, slots, language=definition.language, names=names, free_text=free_text)
+    return Match(
+        block.action,
+        deepcopy({**block.slots, **spoken}),  # a handler may change what it is given
+        language=definition.language,
+        names=names,
+        free_text=free_text,
+        codes=frozenset(codes),
+        out_of_range=out_of_range,
+    )
+
+
+def _out_of_range(slot: str, allowed: str, definition: VocabularyDefinition) -> OutOfRange:
+    facts = {"slot": slot.replace("_", " "), "range": allowed}
+    reply = re.sub(r"\{\{\s*(slot|range)\s*\}\}", lambda name: facts[name[1]], definition.out_of_range_reply)
+    return OutOfRange(slot, allowed, reply)

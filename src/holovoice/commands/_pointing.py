@@ -32,6 +32,6 @@ def pointing_words(text: str, match: Match) -> list[PointingWord]:
     found = [
         PointingWord(*known[each[0].lower()], range(*each.span()))
         for each in re.finditer(pattern, text)
-        if each[0].lower() in known and not any(each.start() in span for span in match.free_text)
+        if each[0].lower() in known and not any(each.start() in span for span in match.all_free_text)
     ]
-    return found[:MAX_POINTERS]
+    return found[: MAX_POINTERS * len(match.commands)]

@@ -19,10 +19,13 @@ class AskedSlot(NamedTuple):
 
 @dataclass(frozen=True)
 class GrammarSelection:
-    """The description of an `ActiveGrammar` as plain data. Sources are in order of precedence, the server's last."""
+    """What can be said at one moment, as plain data from which an `ActiveGrammar` is built.
+
+    Sources are in order of precedence, with the server's last.
+    """
 
     sources: tuple[VocabularySource, ...]
-    closed: frozenset[int] = frozenset()  # those whose object is not looked at
+    inactive_sources: frozenset[int] = frozenset()  # those whose object is not looked at
     names: tuple[SceneName, ...] = ()
     wake_word: str | None = None
     builtins: tuple[BuiltinPhrase, ...] = ()  # besides help. These go before every vocabulary

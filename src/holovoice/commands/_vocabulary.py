@@ -2,20 +2,23 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from holovoice._errors import HoloVoiceError
 from holovoice._textfile import read_text
+from holovoice.commands._sound_index import SoundIndex
 from holovoice.commands.definition._errors import VocabularyError, suggest
 from holovoice.commands.definition._model import ValueList
 from holovoice.commands.definition._responses import placeholders, replies
-from holovoice.commands.definition._samples import plainest
+from holovoice.commands.definition._samples import plainest, sentence_samples
 from holovoice.commands.definition._summary import summary
 from holovoice.commands.formats._reader import read_definition
 from holovoice.commands.grammar._compiler import compile_network
 from holovoice.sync.scheduler._slicing import may_pause
 
 DEFAULT_VOCABULARY = Path(__file__).with_name("default.yaml")
+MAX_INDEXED_SENTENCES = 1000
 MAX_FILE_BYTES = 4 * 1024 * 1024
 
 
@@ -57,6 +60,7 @@ class Vocabulary:
         except VocabularyError as error:
             raise HoloVoiceError(f"{source.name or source.path}:{error.line}: {error}") from None
         self.intents = list(dict.fromkeys(block.intent for block in self.definition.blocks))
+        self.patiences = frozenset(block.patience for block in self.definition.blocks if block.patience)
         self.has_urgent = any(block.is_urgent for block in self.definition.blocks)
 
     @classmethod
@@ -67,6 +71,13 @@ class Vocabulary:
     @cached_property
     def summary(self) -> tuple[str, ...]:
         return tuple(summary(self.definition))
+
+    @cached_property
+    def sounds(self) -> SoundIndex:
+        blocks = self.definition.blocks
+        samples = (text for block in blocks for each in block.sentences for text in sentence_samples(block, each))
+        whole = (text for text in islice(samples, MAX_INDEXED_SENTENCES) if "{" not in text)
+        return SoundIndex(self.network.words, whole, self.language)
 
     @cached_property
     def examples(self) -> dict[str, str]:

@@ -37,7 +37,7 @@ class Distribution(msgspec.Struct):
 
 
 class StageDistribution(Distribution):
-    """The distribution of one stage's time, in the commands that met that stage."""
+    """One stage's times where it ran, and its mean time on the critical path over all commands."""
 
     kind: str = ""
     on_path_ms: float = 0  # the mean over all commands, so that these add up to the mean answer

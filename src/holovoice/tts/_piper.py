@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from holovoice._arrays import Floats
+from holovoice.commands.language._phonemes import phonemes
 from holovoice.models._onnx_runtime import ON_CPU, ComputeDevice, OnnxModel
 from holovoice.models.piper._catalog import DEFAULT_VOICE, piper_files
 from holovoice.models.piper._layout import FLOW_FILE, FRONT_FILE, VOCODER_FILE, read_voice_config
-from holovoice.tts._phonemes import phonemes
 
 # A frame is about 12 ms. Each chunk lasts long enough for the next to be made.
 FIRST_CHUNK_FRAMES = (8, 14)

@@ -7,7 +7,7 @@ from scripted import scripted_scores
 from support import active_grammar, commands, recognizer, recording, rejections, replay, sentences, speech
 
 from holovoice._arrays import SAMPLE_RATE
-from holovoice.asr.whisper import _recognizer
+from holovoice.asr.whisper import _recognizer, _scoring
 from holovoice.asr.whisper._beam_search import _Beam
 from holovoice.sync.scheduler._job import run_job
 
@@ -87,12 +87,12 @@ def test_strictness_decides_what_fires(strictness, needed):
 
 
 def test_the_runner_up_is_a_rival_only_when_it_is_close(monkeypatch):
-    audio = recording(0.3, "Call John Reed.", 0.2)
-    homophones = active_grammar(sentences("call John Reed", "call John Reid"))
+    audio = recording(0.3, "Call Sharon.", 0.2)
+    neighbours = active_grammar(sentences("call Sharon", "call Sherin"))
 
     def recognize(least_ratio):
-        monkeypatch.setattr(_recognizer, "CLOSE", least_ratio)
-        return run_job(recognizer().recognize(audio, homophones))
+        monkeypatch.setattr(_scoring, "RIVAL_SHARE", least_ratio)
+        return run_job(recognizer().recognize(audio, neighbours))
 
     # How close the two come depends on the CPU, so the threshold is put on either side of what this one gives.
     found = recognize(0)

@@ -8,7 +8,7 @@ from support import active_grammar, recognizer, recording, sentences, vocabulary
 from whisper.tokenizer import get_encoding
 
 from holovoice.asr.whisper._token_tree import PromptPrefix, TokenTree
-from holovoice.asr.whisper._vocabulary_prompt import LIVE_TOKENS, VocabularyPrompt, _tokenize
+from holovoice.asr.whisper._vocabulary_prompt import LIVE_TOKENS, VocabularyPrompt
 from holovoice.commands.definition._summary import MAX_SUMMARISED_VALUES, MAX_SUMMARY_CHARS
 from holovoice.sync.scheduler._job import run_job
 
@@ -39,7 +39,7 @@ def test_tokens_are_those_of_openais_tokenizer():
     )
     for _ in range(20):
         text = " " + " ".join(rng.sample(words, 6))
-        assert _tokenize(text, recognizer().whisper.token_numbers) == get_encoding("gpt2").encode(text)
+        assert list(recognizer().whisper.tokenize(text)) == get_encoding("gpt2").encode(text)
 
 
 @pytest.mark.parametrize("count", [1, LIVE_TOKENS])
@@ -48,7 +48,7 @@ def test_the_part_that_is_computed_once_joins_the_rest_and_stays_unchanged(count
     encoding = run_job(whisper.encode(recording(0.3, "Next step.")))
     prefix = run_job(VocabularyPrompt.decode(whisper, encoding, ["next step"] * count, "en")).prefix
     kept = prefix.keys_and_values.copy()
-    tokens = (whisper.spec.previous_token, *_tokenize(" Next step." * count, whisper.token_numbers))
+    tokens = (whisper.spec.previous_token, *whisper.tokenize(" Next step." * count))
     joined, whole = (
         TokenTree(whisper, encoding, each).start("en").primed.row
         for each in (prefix, PromptPrefix(kept[:, :0], tokens))
@@ -60,5 +60,5 @@ def test_the_part_that_is_computed_once_joins_the_rest_and_stays_unchanged(count
 def test_it_makes_a_rare_word_likelier_and_leaves_what_was_heard_alone():
     audio = recording(0.3, "Open the Karlsruher valve.", 0.2)
     found = run_job(recognizer().recognize(audio, active_grammar(sentences("open the Karlsruher valve"))))
-    assert found.candidate.evidence.primed_doubt < found.candidate.evidence.doubt / 2
+    assert found.candidate.evidence.prompted_doubt < found.candidate.evidence.doubt / 2
     assert "Karlsruher" not in found.heard

@@ -8,7 +8,7 @@ from holovoice._errors import HoloVoiceError
 from holovoice.commands._active_grammar import ActiveGrammar
 from holovoice.commands._lint import lint
 from holovoice.commands._vocabulary import MAX_FILE_BYTES, Vocabulary
-from holovoice.tts._phonemes import phonemes
+from holovoice.commands.language._phonemes import phonemes
 
 BLOCK = "intents:\n  Go:\n    data:\n      - sentences:\n          - fine\n          - "
 DOUBLING_RULES = "".join(f'  r{i}: "[<r{i + 1}>] [<r{i + 1}>]"\n' for i in range(20)) + "  r20: x\n"

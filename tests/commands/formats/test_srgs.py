@@ -64,7 +64,6 @@ def test_literal_tags_and_a_dangling_reference_that_is_never_reached():
         (grammar('<item repeat="1-5000">go</item>'), 3, "at most 100"),
         (grammar('<item repeat="99">' * 4 + "go" + "</item>" * 4), 2, "limit of 20,000"),
         ("intents: {a: {data: [{sentences: [" + "'(a;b;c;d;e;f;g;h)'," * 200 + "]}]}}", 1, "limit of 200,000"),
-        ("intents: {a: {data: [{sentences: ['{1..999999999,997:n}']}]}}", 1, "limit of 200,000"),
         (grammar("<item>" * 99), 3, "limit of 32"),
         (grammar("<item>go", "\n"), 5, "not valid XML"),
         ("<html/>", 1, "not a <html>"),

@@ -4,7 +4,6 @@ from support import active_grammar, sentences
 
 from holovoice.asr.whisper._beam_search import SearchResult, _Beam
 from holovoice.asr.whisper._model import WhisperModel
-from holovoice.asr.whisper._vocabulary_prompt import _tokenize
 from holovoice.commands._active_grammar import _builtin
 from holovoice.commands._pointing import pointing_words
 from holovoice.commands._selection import BuiltinPhrase
@@ -51,7 +50,7 @@ def test_chinese_needs_no_spaces():
 
 def test_the_search_follows_chinese_through_characters_that_span_tokens():
     whisper = WhisperModel(whisper_files(MULTILINGUAL_WHISPER).prepare())
-    said, near = (tuple(_tokenize(text, whisper.token_numbers)) for text in ("把阀门旋转九十度", "把法门旋转九十度"))
+    said, near = (whisper.tokenize(text) for text in ("把阀门旋转九十度", "把法门旋转九十度"))
     assert any("\ufffd" in whisper.text([token]) for token in said)
 
     def row(tokens):

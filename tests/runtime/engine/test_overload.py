@@ -82,7 +82,7 @@ def test_without_speculation_and_with_a_narrow_search_the_command_is_the_same():
     for step in (OverloadStep.NONE, OverloadStep.NO_SPECULATION, OverloadStep.NARROW_SEARCH):
         events, asked = requests_under(step, audio)
         assert commands(events) == [("Next", {}), ("Show", {"part": "engine"})]
-        tries[step] = [each.is_narrow for each in of(Recognize, asked)]
+        tries[step] = [each.options.is_narrow for each in of(Recognize, asked)]
     assert len(tries[OverloadStep.NONE]) > len(tries[OverloadStep.NO_SPECULATION])
     assert [set(each) for each in tries.values()] == [{False}, {False}, {True}]
 

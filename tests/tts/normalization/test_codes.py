@@ -2,8 +2,8 @@
 
 import pytest
 
+from holovoice.commands.language._phonemes import phonemes
 from holovoice.tts._clauses import clauses
-from holovoice.tts._phonemes import phonemes
 
 
 @pytest.mark.parametrize("voice", ["en-us", "en"])

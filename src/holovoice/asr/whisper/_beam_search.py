@@ -18,12 +18,13 @@ from holovoice.commands.language._symbols import is_spoken
 BEAM_WIDTH = 4
 NARROW_WIDTH = 2
 BEAM_MARGIN = 8.0  # nats behind the best path, at which another is dropped
+COMPLETE_MARGIN = 4.0  # nats behind a whole command, at which a path could not even be its rival
 FREE_MARGIN = 30.0  # nats behind the free guess, at which even the best is
 MAX_SURPRISE = 13.0  # nats behind the likeliest token, at which another is not tried
 MAX_TRIED = 1000  # tokens after one path
 
 # Brackets and stars are left out, since Whisper writes other sounds in them: "(door closes)".
-_PUNCTUATION = frozenset(" .,!?-:/'\u2019\u2212\u00bf\u00a1\u3001\u3002\uff01\uff0c\uff1f")
+_PUNCTUATION = frozenset(" .,!?-:;/'\u2019\u2212\u00bf\u00a1\u3001\u3002\uff01\uff0c\uff1f")
 
 
 class _Branch(NamedTuple):
@@ -97,7 +98,7 @@ class _Beam:
         for branch in self._branches:
             self._end(branch, rows[branch.path.tokens])
         best = max((path.score for path in self._result.commands), default=-math.inf)
-        floor = max(best - BEAM_MARGIN, self._result.free.score - FREE_MARGIN)
+        floor = max(best - COMPLETE_MARGIN, self._result.free.score - FREE_MARGIN)
         children = []
         for branch in self._branches:
             for child in self._children(branch, rows[branch.path.tokens], floor):

@@ -1,8 +1,10 @@
 """Run Whisper on a short window, with the cached padding standing in for the rest of its 30 seconds."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -20,6 +22,8 @@ TRAILING_SILENCE = samples_in(500)  # silence next to speech depends on that spe
 WINDOW_STEP = 25
 MIN_WINDOW = 50  # the cache's first second holds the sound that it was computed after
 BUCKETS = (75, 125, 200, 300, 500, 800, FULL_WINDOW)  # the only windows that a device is given
+
+_PIECES = re.compile(r"'\w+| ?[^\W\d]+| ?\d+| ?[^\w\s]+")  # no token spans two of these
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,18 @@ class WhisperModel:
 
     def text(self, tokens: Sequence[int]) -> str:
         return b"".join(self.tokens[token] for token in tokens).decode(errors="replace").strip()
+
+    def tokenize(self, text: str) -> tuple[int, ...]:
+        """Byte-pair encoding. Whisper numbers its tokens in the order of their merging, so no other table is needed."""
+        numbers = self.token_numbers
+        tokens: list[int] = []
+        for piece in _PIECES.findall(text):
+            parts = [bytes([byte]) for byte in piece.encode(errors="replace")]
+            while merges := [(numbers[a + b], i) for i, (a, b) in enumerate(pairwise(parts)) if a + b in numbers]:
+                i = min(merges)[1]
+                parts[i : i + 2] = [parts[i] + parts[i + 1]]
+            tokens += [numbers[part] for part in parts]
+        return tuple(tokens)
 
     def embed(self, tokens: Sequence[int], places: Sequence[int]) -> Floats:
         embedded: Floats = self._token_embeddings[list(tokens)] + self._place_embeddings[list(places)]

@@ -91,8 +91,10 @@ class TokenTree:
         return self._attention[:, :, -self._positions :]
 
     def score(self, texts: Sequence[Tokens], language: str, uncounted: Container[int] = ()) -> list[Hypothesis]:
-        """Each text but for its uncounted places, after the decoded part of any prefix. The tree must be new."""
-        branches = chain(self._whisper.spec.prompts[language], AFTER_PREFIX)
+        """Each text but for its uncounted places, after any prefix. The tree must be new."""
+        branches = chain(
+            [*(self._prefix.tokens if self._prefix else ()), *self._whisper.spec.prompts[language]], AFTER_PREFIX
+        )
         nodes: dict[Tokens, int] = {(): len(branches) - 1}
         for tokens in texts:
             for length in range(1, len(tokens) + 1):

@@ -1,8 +1,6 @@
 """What Whisper expects before it has heard any words: a vocabulary's own, and the common phrases of its training."""
 
-import re
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import Self
 
 from holovoice.asr.whisper._model import EncoderOutput, WhisperModel
@@ -13,8 +11,6 @@ MAX_TOKENS = 192  # of the decoder's 448 places, half of which are kept for what
 LIVE_TOKENS = 32
 SLICE_TOKENS = 48
 MAX_CACHED_PRIORS = 1024
-
-_PIECES = re.compile(r"'\w+| ?[^\W\d]+| ?\d+| ?[^\w\s]+")  # no token spans two of these
 
 
 class VocabularyPrompt:
@@ -37,8 +33,8 @@ class VocabularyPrompt:
         cls, whisper: WhisperModel, babble: EncoderOutput, sentences: Sequence[str], language: str
     ) -> SlicedJob[Self]:
         ordered = sorted(sentences, key=lambda each: -len(each.split()))
-        text = "".join(f" {each[:1].upper()}{each[1:].rstrip('.')}." for each in ordered)
-        tokens = (whisper.spec.previous_token, *_tokenize(text, whisper.token_numbers)[-MAX_TOKENS:])
+        text = "".join(map(as_whisper_writes, ordered))
+        tokens = (whisper.spec.previous_token, *whisper.tokenize(text)[-MAX_TOKENS:])
         tree = TokenTree(whisper, babble)
         for first in range(0, len(tokens), SLICE_TOKENS):
             yield None
@@ -55,13 +51,5 @@ class VocabularyPrompt:
         return self._priors[texts]
 
 
-def _tokenize(text: str, numbers: Mapping[bytes, int]) -> list[int]:
-    """Byte-pair encoding. Whisper numbers its tokens in the order of their merging, so no other table is needed."""
-    tokens: list[int] = []
-    for piece in _PIECES.findall(text):
-        parts = [bytes([byte]) for byte in piece.encode(errors="replace")]
-        while merges := [(numbers[a + b], i) for i, (a, b) in enumerate(pairwise(parts)) if a + b in numbers]:
-            i = min(merges)[1]
-            parts[i : i + 2] = [parts[i] + parts[i + 1]]
-        tokens += [numbers[part] for part in parts]
-    return tokens
+def as_whisper_writes(sentence: str) -> str:
+    return f" {sentence[:1].upper()}{sentence[1:].rstrip('.')}."

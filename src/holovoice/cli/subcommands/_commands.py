@@ -7,9 +7,9 @@ from functools import partial
 
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._lint import lint
+from holovoice.commands.language._phonemes import phonemes
 from holovoice.runtime._settings import load_settings
 from holovoice.runtime.inference._setup import load_vocabulary
-from holovoice.tts._phonemes import phonemes
 
 _MAX_INTENTS_SHOWN = 30
 

@@ -17,6 +17,7 @@ from holovoice.asr.whisper._recognizer import check_language
 from holovoice.audio.io._devices import DeviceKind, find_device
 from holovoice.cli.subcommands._common import settings_from_arguments
 from holovoice.cli.subcommands._exit_status import FAILED
+from holovoice.commands.language._phonemes import phonemes
 from holovoice.models._cache import cache_root, is_intact
 from holovoice.models._files import ModelFiles
 from holovoice.models._onnx_runtime import describe_runtime
@@ -28,7 +29,6 @@ from holovoice.runtime.inference._placement import DevicePlacement, remembered
 from holovoice.runtime.inference._setup import load_vocabulary
 from holovoice.sync.scheduler._job import iter_parts, run_job
 from holovoice.tts._engines import DEFAULT_VOICE_ENGINE, prepare_voice, split_voice_name
-from holovoice.tts._phonemes import phonemes
 from holovoice.tts._piper import PiperVoice
 from holovoice.tts._speak import speak_clause
 from holovoice.tts._voice import Voice
@@ -39,7 +39,7 @@ class _NotReadyError(HoloVoiceError):
 
 
 class _Check(NamedTuple):
-    """One line of the doctor's report."""
+    """A check that `doctor` runs, and whether it must pass."""
 
     name: str
     run: Callable[[], str]  # returns what it found, or raises `HoloVoiceError`

@@ -2,6 +2,23 @@
 
 from typing import Any, Literal
 
-_OfSlots = Literal["value", "add", "scale", "slot", "scene_slot", "open", "close"]  # the last two bound free text
-_OfTags = Literal["enter", "leave", "words", "tag"]
-Effect = tuple[Literal["wake", "layer", "block"] | _OfSlots | _OfTags, Any]
+EffectKind = Literal[
+    "wake",  # the wake word was said
+    "layer",  # a command of this vocabulary begins
+    "block",  # it ends, as a sentence of this block
+    "joiner",  # a word such as "and" follows it
+    "value",  # a list gave this value
+    "write",  # a spelled-out slot writes this down
+    "convert",  # it ends, and what it wrote is converted by this slot type
+    "converted",  # what that leaves in the path
+    "open",  # free text begins
+    "close",
+    "slot",  # the latest value fills this slot
+    "scene_slot",
+    # SRGS's rules and tags.
+    "enter",
+    "leave",
+    "words",
+    "tag",
+]
+Effect = tuple[EffectKind, Any]

@@ -1,6 +1,7 @@
-"""What SRGS can say and hassil's templates cannot."""
+"""What SRGS and the slot types can say, and hassil's templates cannot."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from hassil.expression import Expression
 
@@ -26,3 +27,19 @@ class Mark(Expression):
 @dataclass
 class Garbage(Expression):
     """A part of a sentence that takes any words, or none, and drops them: SRGS's GARBAGE rule."""
+
+
+@dataclass
+class Digits(Expression):
+    """A part of a sentence that reads a number of up to `width` digits, and writes it down."""
+
+    width: int
+    # A real number may have a sign and decimals, and a padded one has all its digits.
+    form: Literal["real", "whole", "padded", "ordinal"]
+
+
+@dataclass
+class Verbatim(Expression):
+    """A part of a sentence that reads just this spelling, and none of the others that it would have in a template."""
+
+    spelling: str

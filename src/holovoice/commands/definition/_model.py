@@ -9,6 +9,8 @@ from hassil.expression import Expression, ListReference
 
 from holovoice._position import Position
 from holovoice.commands.definition._errors import VocabularyError
+from holovoice.commands.definition.slots._base import SpelledSlot
+from holovoice.commands.definition.slots._numbers import NumberRange
 
 STRICTNESS_LEVELS = {"low": 0.2, "medium": 0.5, "high": 0.8}  # the least confidence that fires a command
 CONFIDENCE_LEVELS = {**dict(reversed(STRICTNESS_LEVELS.items())), "rejected": 0.05}  # Unity's, in its order
@@ -35,17 +37,7 @@ class FreeText:
     """A slot type that takes any words: hassil's wildcard."""
 
 
-@dataclass(frozen=True)
-class NumberRange:
-    """A slot type that takes a number from a range."""
-
-    values: range
-    tenths: tuple[int, ...] = ()
-    multiplier: float = 1
-    kind: str = "number"
-
-
-Values = ValueList | NumberRange | FreeText
+Values = ValueList | SpelledSlot | FreeText
 Slots = dict[str, list[Values]]  # the lists that can fill each slot
 
 
@@ -75,6 +67,7 @@ class CommandAction:
     confirm: str | bool = False  # the question, or True for the usual one
     asks: Mapping[str, str] = field(default_factory=dict)  # the question for each slot that must not be missing
     dictation: str = ""  # start, note or stop
+    patience: float | None = None  # in place of the setting
 
     @property
     def speeches(self) -> list[str]:
@@ -106,6 +99,8 @@ class VocabularyDefinition:
     skip_words: tuple[str, ...] = ()
     spoken_forms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     has_tags: bool = False  # its slots come from SRGS's tags
+    chains: bool = True  # several of its commands may be said in one breath
+    out_of_range_reply: str = ""
     notes: tuple[tuple[int, str], ...] = ()  # on what was ignored, by line
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import islice, product
 from typing import Any
 
-from holovoice.commands.definition._model import NumberRange, SentenceBlock, Slots, ValueList, Values
+from holovoice.commands.definition._model import SentenceBlock, Slots, ValueList, Values
+from holovoice.commands.definition.slots._base import SpelledSlot
 
 _PLACEHOLDER = re.compile(r"\{\{\s*slots\.([\w-]+)\s*\}\}")
 
@@ -19,12 +20,6 @@ def render(response: str, slots: Mapping[str, Any]) -> str:
     return re.sub(r" (?=[.,;:!?](\s|$))", "", " ".join(text.split()))  # an absent slot leaves a space behind
 
 
-def plain_number(number: float) -> float:
-    """Without the noise of binary fractions, and as an integer where it is one."""
-    number = round(number, 9)
-    return int(number) if number == int(number) else number
-
-
 def replies(response: str, block: SentenceBlock, slots: Slots, limit: int) -> list[str]:
     """Up to `limit` of the replies that a block can make of this response."""
     names = [name for name in placeholders(response) if name in slots]
@@ -36,6 +31,4 @@ def replies(response: str, block: SentenceBlock, slots: Slots, limit: int) -> li
 def _values(source: Values) -> Iterator[Any]:
     if isinstance(source, ValueList):
         return (value for _, value in source.values)
-    if isinstance(source, NumberRange):
-        return (plain_number(number * source.multiplier) for number in source.values)
-    return iter(())
+    return source.values() if isinstance(source, SpelledSlot) else iter(())

@@ -6,7 +6,8 @@ from itertools import islice
 from hassil.expression import Alternative, Expression, Group, ListReference, RuleReference, TextChunk
 
 from holovoice.commands.definition._expressions import Repeat
-from holovoice.commands.definition._model import NumberRange, SentenceBlock, Template, TemplateScope, ValueList
+from holovoice.commands.definition._model import SentenceBlock, Template, TemplateScope, ValueList
+from holovoice.commands.definition.slots._base import SpelledSlot
 from holovoice.sync.scheduler._slicing import may_pause
 
 MAX_PER_SENTENCE = 5000
@@ -42,8 +43,8 @@ def _variants(expression: Expression, scope: TemplateScope) -> Iterator[str]:
             yield from _variants(scope.rules[expression.rule_name].expression, scope)
         case ListReference():
             source = scope.find_list(expression)
-            if isinstance(source, NumberRange):
-                yield str(source.values[len(source.values) // 4])
+            if isinstance(source, SpelledSlot):
+                yield source.example
             elif isinstance(source, ValueList) and source.values:
                 for template, _ in source.values:
                     yield from _variants(template.expression, scope)

@@ -9,7 +9,6 @@ from holovoice.commands.definition._errors import VocabularyError, suggest
 from holovoice.commands.definition._model import (
     STRICTNESS_LEVELS,
     FreeText,
-    NumberRange,
     SentenceBlock,
     TemplateScope,
     ValueList,
@@ -18,20 +17,39 @@ from holovoice.commands.definition._model import (
     language_code,
     parse_strictness,
 )
+from holovoice.commands.definition.slots._calendar import Date, Duration, TimeOfDay
+from holovoice.commands.definition.slots._codes import Code
+from holovoice.commands.definition.slots._numbers import MAX_DECIMALS, NumberRange
 from holovoice.commands.formats._template import parse_template, plain_template
 from holovoice.commands.formats._yaml import YamlValue
 from holovoice.commands.language._number_words import MAX_NUMBER
 from holovoice.sync.scheduler._slicing import may_pause
 
+MIN_PATIENCE = 0.5
+MAX_PATIENCE = 4
+
 _Fields = dict[str, YamlValue]
 _NOTHING = YamlValue("", 1)
 _SCOPE_KEYS = ("lists", "expansion_rules")
-_TOP_KEYS = ("language", "intents", "responses", "skip_words", "spoken_forms", "strictness", "settings")
-_INTENT_KEYS = ("data", "strictness", "urgent", "reply_position", "confirm", "ask", "dictation")
+_TOP_KEYS = ("language", "intents", "responses", "skip_words", "spoken_forms", "strictness", "chains", "settings")
+_INTENT_KEYS = ("data", "strictness", "urgent", "reply_position", "confirm", "ask", "dictation", "patience")
 _BLOCK_KEYS = ("sentences", "slots", "response", "metadata", "settings")
 _UNSUPPORTED_BLOCK_KEYS = ("requires_context", "excludes_context", "required_keywords")
-_RANGE_KEYS = ("from", "to", "step", "type", "fractions", "multiplier", "digits", "words", "words_language")
+_RANGE_KEYS = (
+    "decimals",
+    "ordinal",
+    "from",
+    "to",
+    "step",
+    "type",
+    "fractions",
+    "multiplier",
+    "digits",
+    "words",
+    "words_language",
+)
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False, "": False}
+_CALENDAR_TYPES = {"time": TimeOfDay(), "date": Date(), "duration": Duration()}
 _FRACTIONS = {"halves": (5,), "tenths": tuple(range(1, 10))}
 
 
@@ -59,12 +77,15 @@ def read_sentences(root: YamlValue) -> VocabularyDefinition:
         own_replies = replies.get(name, _NOTHING).mapping(f"the responses of {name!r}, such as 'default: ...',")
         own = (_block(name, block, scope, own_replies, _strictness(fields, strictness)) for block in data)
         blocks += [replace(block, line=intent.line, **_intent_options(fields)) for block in own]
+    errors = responses.get("errors", _NOTHING).mapping("'responses.errors'")
     spoken = top.get("spoken_forms", _NOTHING).mapping("'spoken_forms'")
     return VocabularyDefinition(
         language=language_code(top["language"].text("'language'"), top["language"].line) if "language" in top else "",
         blocks=tuple(blocks),
         skip_words=_texts(top.get("skip_words", _NOTHING), "'skip_words'"),
         spoken_forms={name: _texts(forms, f"the spoken form of {name!r}") for name, forms in spoken.items()},
+        chains="chains" not in top or _is_set(top, "chains"),
+        out_of_range_reply=errors.get("out_of_range", _NOTHING).text("'out_of_range'"),
     )
 
 
@@ -90,7 +111,14 @@ def _intent_options(fields: _Fields) -> dict[str, Any]:
         "confirm": _BOOLEANS.get(confirm.lower(), confirm),
         "asks": {slot: question.content for slot, question in asks.items()},
         "dictation": _choice(fields, "dictation", ("start", "note", "stop")),
+        "patience": _patience(fields["patience"]) if "patience" in fields else None,
     }
+
+
+def _patience(value: YamlValue) -> float:
+    if not MIN_PATIENCE <= (patience := value.number("'patience'")) <= MAX_PATIENCE:
+        raise VocabularyError(value.line, f"'patience' must be from {MIN_PATIENCE:g} to {MAX_PATIENCE:g}")
+    return patience
 
 
 def _is_set(fields: _Fields, key: str) -> bool:
@@ -145,11 +173,18 @@ def _scope(fields: _Fields, outer: TemplateScope) -> TemplateScope:
 
 
 def _list(name: str, value: YamlValue) -> Values:
-    fields = value.mapping(f"list {name!r}, with 'values' or 'range',", ("values", "range", "wildcard", "scene"))
-    if "range" in fields and "values" in fields:
-        raise VocabularyError(value.line, f"list {name!r} has both 'values' and 'range'")
+    keys = ("values", "range", "wildcard", "scene", "code", *_CALENDAR_TYPES)
+    fields = value.mapping(f"list {name!r}, with 'values' or 'range',", keys)
+    kinds: list[str] = [key for key in ("values", "range", "code") if key in fields]
+    kinds += [key for key in _CALENDAR_TYPES if _is_set(fields, key)]
+    if len(kinds) > 1:
+        raise VocabularyError(value.line, f"list {name!r} has both {kinds[0]!r} and {kinds[1]!r}")
     if "range" in fields:
         return _range(fields["range"])
+    if "code" in fields:
+        return _code(fields["code"])
+    if kinds and kinds[0] in _CALENDAR_TYPES:
+        return _CALENDAR_TYPES[kinds[0]]
     if "values" not in fields and _is_set(fields, "wildcard"):
         return FreeText()
     kind = fields.get("scene", _NOTHING).text("'scene'")
@@ -171,6 +206,14 @@ def _list(name: str, value: YamlValue) -> Values:
     return ValueList(tuple(values), scene)
 
 
+def _code(value: YamlValue) -> Code:
+    pattern = value.text("'code', in quotes,")
+    try:
+        return Code(pattern)
+    except ValueError as error:
+        raise VocabularyError(value.line, f"the code {pattern[:80]!r} is not valid: {error}") from None
+
+
 def _range(value: YamlValue) -> NumberRange:
     fields = value.mapping("'range'", _RANGE_KEYS)
     if "from" not in fields or "to" not in fields:
@@ -180,8 +223,18 @@ def _range(value: YamlValue) -> NumberRange:
         raise VocabularyError(fields["from"].line, f"'from' is {first}, which is more than 'to', {last}")
     if step < 1:
         raise VocabularyError(fields["step"].line, "'step' must be 1 or more")
+    decimals = _whole(fields["decimals"], "decimals") if "decimals" in fields else 0
+    is_ordinal = _is_set(fields, "ordinal")
+    if not 0 <= decimals <= MAX_DECIMALS:
+        raise VocabularyError(fields["decimals"].line, f"'decimals' must be from 0 to {MAX_DECIMALS}")
+    if decimals and (step > 1 or "fractions" in fields):
+        raise VocabularyError(fields["decimals"].line, "'decimals' cannot go with 'step' or 'fractions'")
+    if is_ordinal and (decimals or first < 0 or "fractions" in fields):
+        raise VocabularyError(fields["ordinal"].line, "an ordinal cannot be negative or have decimals")
     return NumberRange(
-        values=range(first, last + 1, step),
+        decimals=decimals,
+        is_ordinal=is_ordinal,
+        whole=range(first, last + 1, step),
         tenths=_FRACTIONS.get(_choice(fields, "fractions", tuple(_FRACTIONS)), ()),
         multiplier=fields["multiplier"].number("'multiplier'") if "multiplier" in fields else 1,
         kind=_choice(fields, "type", ("number", "percentage", "temperature")),

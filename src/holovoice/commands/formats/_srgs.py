@@ -51,6 +51,7 @@ def read_srgs(text: str) -> VocabularyDefinition:
     return VocabularyDefinition(
         language=language_code(written, grammar.line) if written else "",
         blocks=(SentenceBlock(root, (rules[root],), TemplateScope(rules, {})),),
+        chains=False,
         has_tags=True,
         notes=(*reader.notes, *_dangling(root, rules, reader.references)),
     )

@@ -1,130 +1,54 @@
-"""Walk a vocabulary's network: piece by piece for the search, and whole to find a sentence's meaning."""
+"""Walks a vocabulary's network: piece by piece for the search, and whole to find a sentence's meaning.
 
-from collections.abc import Iterable, Iterator, Mapping
+Text reaches the network through the numeral transducer. So a state of the walk is a set of threads for each state of
+that transducer.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from holovoice.commands.definition._effects import Effect
-from holovoice.commands.grammar._network import APART, GAP, OWED, Arc, Node
+from holovoice.commands.definition.slots._base import Continuation
+from holovoice.commands.grammar._network import AFTER_DIGIT, GAP, OWED, SAME_NUMBER, Node
+from holovoice.commands.grammar._threads import NO_HISTORY, ConvertedValue, History, NetworkWalker, Thread, Threads
+from holovoice.commands.language._numerals import BETWEEN_NUMBERS, NumeralState, numeral_transducer
 from holovoice.commands.language._symbols import ScanState, Symbol, scan, written
 from holovoice.sync.scheduler._slicing import may_pause
 
 MAX_SEPARATORS = 5  # in a row, so that a decoder cannot loop on punctuation
-FREE_SYMBOL_COST = 0.001  # so that free text takes no word that the sentence can, and every word that it tolerates
 MAX_CACHED_STEPS = 200_000  # about 20 MB
 
-_Stack = tuple[Node, ...]
+_NUMBER_SYMBOLS = frozenset("0123456789-.")
 
-
-class _Thread(NamedTuple):
-    """One position in the network that the text so far can have reached, with its stack of calls."""
-
-    unread: str  # the rest of the arc that leads to `node`
-    node: Node
-    stack: _Stack
-    border: int
-    next_border: int = 0  # in force once the arc is read
-
-
-class _History(NamedTuple):
-    """The cost and the effects of the path by which a thread reached its position."""
-
-    cost: float = 0
-    effects: tuple[Effect, ...] = ()
-
-
-_Threads = dict[_Thread, _History]
+_Readings = dict[NumeralState, Threads]
 
 
 class Parse(NamedTuple):
     """The best path of a whole sentence through the network."""
 
     effects: tuple[Effect, ...]
-    can_go_on: bool
-
-
-def _close(seeds: Iterable[tuple[_Thread, _History]], names: Mapping[str, Node], at: int = 0) -> _Threads:
-    """Follow every link, keeping each thread's cheapest history, and of equals the first. `at` counts symbols."""
-    threads: _Threads = {}
-    todo = list(seeds)[::-1]
-    while todo:
-        thread, history = todo.pop()
-        if thread in threads and threads[thread].cost <= history.cost:
-            continue
-        threads[thread] = history
-        unread, node, stack, border, _ = thread
-        if unread:
-            continue
-        if node.is_end and stack:
-            todo.append((_Thread("", stack[-1], stack[:-1], border), history))
-        for link in reversed(node.links):
-            effect = (link.effect[0], at) if link.effect and link.effect[0] in ("open", "close") else link.effect
-            after = _History(history.cost + link.cost, history.effects + ((effect,) if effect else ()))
-            target, callers = (link.call, (*stack, link.target)) if link.call else (link.target, stack)
-            todo.append((_Thread("", target, callers, border | link.border), after))
-        if node.scene is not None and node.scene in names:
-            todo.append((_Thread("", names[node.scene], stack, border), history))
-    return threads
-
-
-def _read(threads: _Threads, symbol: Symbol) -> Iterator[tuple[_Thread, _History]]:
-    for (unread, node, stack, border, next_border), history in threads.items():
-        if border & APART and not symbol.separated:
-            continue
-        if node.free and not unread:
-            yield _Thread("", node.free, stack, 0), history._replace(cost=history.cost + FREE_SYMBOL_COST)
-        if symbol.between_digits and symbol.separated != bool(border & GAP):
-            continue
-        if unread:
-            if unread[0] == symbol.char:
-                yield _enter(unread[1:], node, stack, next_border), history
-            continue
-        arcs: list[Arc] = node.arcs.get(symbol.char, [])
-        for arc in arcs + node.asides.get(symbol.char, []) if node.asides else arcs:
-            if symbol.separated or not arc.border & APART:
-                after = arc.border if arc.target else arc.border | border & OWED
-                cost = history._replace(cost=history.cost + arc.cost) if arc.cost else history
-                yield _enter(arc.spelling[1:], arc.target or node, stack, after), cost
-
-
-def _enter(unread: str, node: Node, stack: _Stack, next_border: int) -> _Thread:
-    if not unread:
-        return _Thread("", node, stack, next_border)
-    return _Thread(unread.lstrip(" "), node, stack, GAP if unread[0] == " " else 0, next_border)
-
-
-def _is_complete(thread: _Thread) -> bool:
-    return thread.node.is_end and not (thread.unread or thread.stack or thread.border & OWED)
-
-
-def _can_go_on(threads: _Threads) -> bool:
-    """By a further word of a command: not by an aside, an added article, or a longer spelling of the last word."""
-    reached = {(thread.node, thread.stack) for thread in threads if not thread.unread}
-    return any(
-        (node, stack) not in reached if unread else node.arcs or node.free
-        for unread, node, stack, border, next_border in threads
-        if not (border & OWED or next_border & (OWED | GAP))
-    )
-
-
-def _precedence(history: _History) -> tuple[float, list[int]]:
-    """Of equal matches, the first vocabulary's wins, and in that the first in the file."""
-    return history.cost, [number for kind, number in history.effects if kind in ("layer", "block")]
+    continuation: Continuation
+    cost: float
 
 
 class DfaState:
-    """A state of the deterministic automaton: the set of threads that a text reaches."""
+    """A state of the deterministic automaton: all the threads that a text reaches."""
 
-    __slots__ = ("is_complete", "steps", "threads")
+    __slots__ = ("is_complete", "readings", "steps")
 
-    def __init__(self, threads: _Threads) -> None:
-        self.threads = threads
-        self.is_complete = any(map(_is_complete, threads))
+    def __init__(self, readings: _Readings) -> None:
+        self.readings = readings
+        self.is_complete = any(thread.is_complete for thread, _ in _between_numbers(readings))
         self.steps: dict[Symbol, DfaState | None] = {}
 
     def expects(self, encoded: bytes) -> bool:
-        """Whether a character that can come next begins with these UTF-8 bytes."""
-        chars = (char for t in self.threads for char in (t.unread[:1] or t.node.arcs))
-        return any(char.encode().startswith(encoded) for char in chars) or any(t.node.free for t in self.threads)
+        """Whether a character that can come next may begin with these UTF-8 bytes."""
+        threads = [thread for each in self.readings.values() for thread in each]
+        chars = (char for thread in threads for char in (thread.unread[:1] or thread.node.arcs))
+        return any(char.encode().startswith(encoded) for char in chars) or any(
+            thread.node.free or thread.node.digit for thread in threads
+        )
 
 
 class AutomatonCursor(NamedTuple):
@@ -138,9 +62,13 @@ class AutomatonCursor(NamedTuple):
 class Automaton:
     """Walks a network as a deterministic automaton whose states are made on demand, so no sentence is ever listed."""
 
-    def __init__(self, entry: Node, names: Mapping[str, Node]) -> None:
-        self._names = names
-        self._first = _close([(_Thread("", entry, (), OWED), _History())], names)
+    def __init__(self, entry: Node, names: Mapping[str, Node], language: str) -> None:
+        self._language = language
+        self._numerals = numeral_transducer(language)
+        self._seed = [(Thread("", entry, (), OWED), NO_HISTORY)]
+        self._follower = NetworkWalker(names, language, parsing=False)
+        self._parsers = {each: NetworkWalker(names, language, parsing=True, lenient=each) for each in (False, True)}
+        self._first_threads: dict[NetworkWalker, Threads] = {}
         self._forget()
 
     def start(self) -> AutomatonCursor:
@@ -149,32 +77,118 @@ class Automaton:
         return AutomatonCursor(self._start, ScanState(), "")
 
     def advance(self, cursor: AutomatonCursor, text: str) -> AutomatonCursor | None:
+        """None if no sentence begins so. Slots' values are not checked, only their form."""
         context, symbols = scan(cursor.context, text)
         if len(context.separators) > MAX_SEPARATORS:
             return None
         state = cursor.state
         for symbol in symbols:
             if symbol not in state.steps:
-                threads = _close(_read(state.threads, symbol), self._names)
-                state.steps[symbol] = DfaState(dict.fromkeys(threads, _History())) if threads else None
-                self._cached += 1 + len(threads)
+                readings = self._step(self._follower, state.readings, symbol, 0)
+                state.steps[symbol] = DfaState(readings) if readings else None
+                self._cached += 1 + sum(map(len, readings.values()))
             if (following := state.steps[symbol]) is None:
                 return None
             state = following
         return AutomatonCursor(state, context, cursor.symbols + written(symbols))
 
-    def read(self, text: str) -> Parse | None:
-        threads = self._first
-        for at, symbol in enumerate(scan(ScanState(), text)[1], 1):
+    def parse(self, text: str, *, is_lenient: bool = False) -> Parse | None:
+        """A lenient parse also takes values that are out of range, at a high cost."""
+        walker = self._parsers[is_lenient]
+        readings = self._first(walker)
+        symbols = scan(ScanState(), text)[1]
+        for at, symbol in enumerate(symbols, 1):
             may_pause()
-            if not (threads := _close(_read(threads, symbol), self._names, at)):
+            if not (readings := self._step(walker, readings, symbol, at)):
                 return None
-        complete = [history for thread, history in threads.items() if _is_complete(thread)]
+        reached = list(_between_numbers(readings))
+        complete = [history for thread, history in reached if thread.is_complete]
         if not complete:
             return None
         best = min(complete, key=_precedence)
-        return Parse(best.effects, _can_go_on(threads))
+        continuation = _continuation([thread for thread, _ in reached], symbols)
+        for kind, operand in best.effects:
+            if kind == "converted" and isinstance(operand, ConvertedValue) and operand.end == len(symbols):
+                continuation = max(continuation, operand.slot_type.continuation(operand.written, self._language))
+        return Parse(best.effects, continuation, best.cost)
+
+    def _first(self, walker: NetworkWalker) -> _Readings:
+        if walker not in self._first_threads:
+            self._first_threads[walker] = walker.close(self._seed)
+        return {BETWEEN_NUMBERS: self._first_threads[walker]}
 
     def _forget(self) -> None:
-        self._start = DfaState(self._first)
+        self._start = DfaState(self._first(self._follower))
         self._cached = 0
+
+    def _step(self, walker: NetworkWalker, readings: _Readings, symbol: Symbol, at: int) -> _Readings:
+        seeds: defaultdict[NumeralState, list[tuple[Thread, History]]] = defaultdict(list)
+        following: _Readings = {}
+        for state, threads in readings.items():
+            if self._numerals.may_follow(state, symbol):
+                seeds[BETWEEN_NUMBERS] += walker.read(threads, symbol)
+            steps = list(self._numerals.steps(state, symbol))
+            if not steps or not (state.is_inside or any(map(_takes_numbers, threads))):
+                continue
+            for after, output, cost in steps:
+                if after.is_inside:  # the threads wait where the number began
+                    following[after] = threads | following[after] if after in following else threads
+                else:
+                    seeds[after] += _read_all(walker, threads, output, cost, at)
+        return following | {state: walker.close(each, at) for state, each in seeds.items() if each}
+
+
+def _read_all(
+    walker: NetworkWalker, threads: Threads, symbols: tuple[Symbol, ...], cost: float, at: int
+) -> list[tuple[Thread, History]]:
+    for symbol in symbols[:-1]:
+        threads = walker.close(walker.read(threads, symbol), at)
+    return [(thread, each._replace(cost=each.cost + cost)) for thread, each in walker.read(threads, symbols[-1])]
+
+
+def _between_numbers(readings: _Readings) -> Iterator[tuple[Thread, History]]:
+    for state, threads in readings.items():
+        if not state.is_inside:
+            yield from threads.items()
+
+
+def _takes_numbers(thread: Thread) -> bool:
+    if thread.unread:
+        return thread.unread[0] in _NUMBER_SYMBOLS
+    return bool(thread.node.digit or thread.written) or not _NUMBER_SYMBOLS.isdisjoint(thread.node.arcs)
+
+
+def _continuation(threads: list[Thread], symbols: list[Symbol]) -> Continuation:
+    """An aside, an article, a correction, another command or a longer spelling of the last word does not count."""
+    reached = {(thread.node, thread.stack) for thread in threads if not thread.unread}
+    ends_in_a_character = any(thread.border & AFTER_DIGIT for thread in threads) or symbols[-1].separated
+    found = Continuation.NONE
+    for unread, node, stack, border, next_border, _ in threads:
+        if border & (OWED | SAME_NUMBER) or next_border & (OWED | GAP):
+            continue
+        if unread:
+            is_longer_number = border & AFTER_DIGIT and not border & GAP and unread[0].isdecimal()
+            if (node, stack) not in reached and not is_longer_number:
+                found = Continuation.WORDS
+        elif ends_in_a_character and _takes_a_character(node):
+            return Continuation.VALUE
+        elif node.arcs or node.free or node.digit:
+            found = Continuation.WORDS
+    return found
+
+
+def _takes_a_character(node: Node) -> bool:
+    """One more digit or letter of a string of them."""
+    return bool(node.digit) or any(
+        len(arc.spelling) == 1 and arc.spelling.isalnum() and not arc.cost
+        for arcs in node.arcs.values()
+        for arc in arcs
+    )
+
+
+def _precedence(history: History) -> tuple[float, list[int]]:
+    """Of equal matches, the first vocabulary's wins, and in that the first in the file."""
+    numbers = (
+        operand[0] if kind == "layer" else operand for kind, operand in history.effects if kind in ("layer", "block")
+    )
+    return history.cost, list(numbers)

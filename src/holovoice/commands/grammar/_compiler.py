@@ -1,7 +1,9 @@
 """Compile a definition's templates into one network."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from string import digits
 from typing import NamedTuple
 
 from hassil.expression import (
@@ -15,7 +17,7 @@ from hassil.expression import (
 )
 
 from holovoice.commands.definition._errors import VocabularyError, suggest
-from holovoice.commands.definition._expressions import Garbage, Mark, Repeat
+from holovoice.commands.definition._expressions import Digits, Garbage, Mark, Repeat, Verbatim
 from holovoice.commands.definition._model import (
     FreeText,
     Slots,
@@ -25,19 +27,24 @@ from holovoice.commands.definition._model import (
     Values,
     VocabularyDefinition,
 )
+from holovoice.commands.definition.slots._base import SpelledSlot
+from holovoice.commands.definition.slots._numbers import NumberRange
 from holovoice.commands.grammar._answers import answers
-from holovoice.commands.grammar._network import APART, Link, Node
-from holovoice.commands.grammar._number_ranges import RangeCompiler
+from holovoice.commands.grammar._digits import digits_network
+from holovoice.commands.grammar._network import APART, GAP, NO_JOIN, OWED, Link, Node
 from holovoice.commands.grammar._phrases import PhraseCompiler
-from holovoice.commands.language._lexicon import UNSPACED_LANGUAGES
+from holovoice.commands.language._lexicon import UNSPACED_LANGUAGES, lexicon
 from holovoice.commands.language._number_words import MAX_NUMBER
 from holovoice.sync.scheduler._slicing import may_pause
 
 MAX_DEPTH = 100  # of groups, through every rule and list that a sentence uses
 MAX_PERMUTED = 8
 MAX_REFERENCES = 20_000  # in one sentence with its rules written out, which bounds the threads of a walk
-MAX_MULTIPLIED = 200_000  # places that permutations, repeats and ranges add: each makes many from little text
+MAX_MULTIPLIED = 200_000  # places that permutations and repeats add: each makes many from little text
 FREE_TEXT_COST = 10  # more than a sentence of fixed words ever has to tolerate
+CORRECTION_COST = 25  # more than two links of a chain, so that where "no" is itself a command, it is one
+MAX_REPEATED_WORDS = 3
+MAX_RESUMPTIONS = 4
 
 
 class Network(NamedTuple):
@@ -47,11 +54,12 @@ class Network(NamedTuple):
     slots: list[Slots]  # for each block, the lists that can fill each of its slots
     answers: dict[tuple[str, str], Node]  # the entry for each intent and slot that can be asked for
     has_scene: bool
+    words: frozenset[str]
 
 
 @dataclass
 class _Subnetwork:
-    """A compiled rule or list."""
+    """The entry node and the slots of a rule or a list, during and after its compilation."""
 
     entry: Node = field(default_factory=Node)
     slots: Slots = field(default_factory=dict)
@@ -70,6 +78,14 @@ class _Context:
     in_list: bool = False
 
 
+class _SaidSlot(NamedTuple):
+    """The latest slot of a sequence, which a speaker may still correct."""
+
+    reference: ListReference
+    words_before: list[str]  # which the correction may repeat
+    resumptions: list[Node]  # the points after it, from any of which the sentence may go on
+
+
 def compile_network(definition: VocabularyDefinition) -> Network:
     return _Compiler(definition).run()
 
@@ -80,11 +96,13 @@ class _Compiler:
     def __init__(self, definition: VocabularyDefinition) -> None:
         self._definition = definition
         self._phrases = PhraseCompiler(definition)
-        self._ranges = RangeCompiler(definition.language)
+        self._word_start = OWED | GAP | (0 if definition.language in UNSPACED_LANGUAGES else APART)
+        self._slot_count = 0
         self._parts: dict[object, _Subnetwork] = {}
         self._return = Node(is_end=True)
         self._has_scene = False
         self._multiplied = 0
+        self._correction_words = self._compile_correction_words()
 
     def run(self) -> Network:
         entry = self._phrases.edge()
@@ -100,7 +118,7 @@ class _Compiler:
                 start = asked.setdefault((block.intent, slot), self._phrases.edge(takes_articles=True))
                 self._sentences([(start, answer) for answer in answers(block, slot)], end, index, own)
             slots.append(own)
-        return Network(entry, slots, asked, self._has_scene)
+        return Network(entry, slots, asked, self._has_scene, frozenset(self._phrases.words))
 
     def _sentences(self, starts: list[tuple[Node, Template]], end: Node, index: int, slots: Slots) -> None:
         for start, sentence in starts:
@@ -124,14 +142,18 @@ class _Compiler:
             case Permutation():
                 return self._permute(node, expression.items, place)
             case Group():
-                for is_text, items in groupby(expression.items, lambda item: isinstance(item, TextChunk)):
-                    for item in [_join(list(items))] if is_text else items:
-                        node = self._add(node, item, place)
-                return node
+                return self._sequence(node, expression.items, place)
             case RuleReference():
                 return self._call(node, self._rule(expression.rule_name, place), place)
             case ListReference():
-                return self._slot(node, expression, place)
+                return self._sequence(node, [expression], place)
+            case Verbatim():
+                return node.read(expression.spelling)
+            case Digits():
+                key = expression.width, expression.form
+                if key not in self._parts:
+                    self._parts[key] = _Subnetwork(digits_network(expression, self._definition.language))
+                return self._call(node, self._parts[key], place)
             case Repeat():
                 return self._repeat(node, expression, place)
             case Mark():
@@ -139,6 +161,45 @@ class _Compiler:
             case Garbage():
                 return node.link(self._free_text(node))
         raise VocabularyError(place.line, f"{type(expression).__name__} is not supported")
+
+    def _sequence(self, node: Node, items: list[Expression], place: _Context) -> Node:
+        """A slot can be corrected after its value, and after each item that follows it, up to the next slot."""
+        said: _SaidSlot | None = None
+        text = ""
+        for item in _with_text_joined(items):
+            slot_count = self._slot_count
+            if isinstance(item, ListReference):
+                self._slot_count += 1
+                node = self._slot(node, item, place)
+                is_free_text = isinstance(place.scope.find_list(item), FreeText)
+                said = None if is_free_text else _SaidSlot(item, text.split()[-MAX_REPEATED_WORDS:], [])
+            else:
+                node = self._add(node, item, place)
+                said = said if self._slot_count == slot_count else None
+            text = item.original_text if isinstance(item, TextChunk) else ""
+            if said and not text.isspace() and len(said.resumptions) < MAX_RESUMPTIONS:
+                said.resumptions.append(node)
+                self._add_correction(node, said, place)
+        return node
+
+    def _add_correction(self, node: Node, said: _SaidSlot, place: _Context) -> None:
+        """In "twenty degrees, I mean thirty", the words after the new value may be repeated or not."""
+        start = self._phrases.edge(takes_articles=True)
+        node.links.append(Link(start, self._correction_words, border=self._word_start, cost=CORRECTION_COST))
+        value = start.link()
+        for first in range(len(said.words_before)):
+            self._phrases.read(start, " ".join(said.words_before[first:]) + " ", in_list=False).link(value)
+        corrected = self._slot(value, said.reference, replace(place, part=_Subnetwork()))
+        for resumption in said.resumptions:
+            corrected.link(resumption)
+
+    def _compile_correction_words(self) -> Node:
+        entry = self._phrases.edge()
+        end = Node(is_end=True)
+        for words in lexicon(self._definition.language).corrections:
+            after = self._phrases.read(entry, words, in_list=True)
+            after.links += [Link(end, border=self._word_start), Link(entry, border=self._word_start)]
+        return entry
 
     def _permute(self, node: Node, items: list[Expression], place: _Context) -> Node:
         """One node for each set of items already said, rather than one path for each order."""
@@ -172,9 +233,7 @@ class _Compiler:
         may_pause()
         self._multiplied += places
         if self._multiplied > MAX_MULTIPLIED:
-            raise VocabularyError(
-                place.line, f"permutations, repeats and ranges pass the limit of {MAX_MULTIPLIED:,} places"
-            )
+            raise VocabularyError(place.line, f"permutations and repeats pass the limit of {MAX_MULTIPLIED:,} places")
 
     def _free_text(self, node: Node) -> Node:
         border = 0 if self._definition.language in UNSPACED_LANGUAGES else APART
@@ -215,13 +274,22 @@ class _Compiler:
                 part.entry.scene = source.scene
                 self._has_scene = True
                 return self._call(node, part, place).link(effect=("scene_slot", reference.slot_name))
-        elif not source.values or source.values[-1] > MAX_NUMBER:
-            raise VocabularyError(place.line, f"{{{name}}} must count upwards, to at most nine digits")
         else:
-            if source not in self._parts:
-                self._parts[source] = _Subnetwork(self._ranges.network(source, lambda: self._multiply(1, place)))
-            part = self._parts[source]
+            part = self._spelled_slot(name, source, place)
         return self._call(node, part, place).link(effect=("slot", reference.slot_name))
+
+    def _spelled_slot(self, name: str, source: SpelledSlot, place: _Context) -> _Subnetwork:
+        language = self._definition.language
+        if isinstance(source, NumberRange) and (not source.whole or source.whole[-1] > MAX_NUMBER):
+            raise VocabularyError(place.line, f"{{{name}}} must count upwards, to at most nine digits")
+        if source.languages and language not in source.languages:
+            cause = f"{{{name}}} is {source.description}, which is understood only in {', '.join(source.languages)}"
+            raise VocabularyError(place.line, f"{cause}; in {language}, write it as a template with ranges")
+        if source not in self._parts:
+            part = self._parts[source] = _Subnetwork()
+            after = self._add(part.entry, source.expression(language), replace(place, part=part, in_list=True, depth=0))
+            after.link(self._return, effect=("convert", source))
+        return self._parts[source]
 
     def _part(self, name: str, choices: list[tuple[Template, object]], place: _Context) -> _Subnetwork:
         key = (name, place.scope, place.in_list)
@@ -230,11 +298,28 @@ class _Compiler:
                 raise VocabularyError(place.line, f"{name} refers to itself")
             return self._parts[key]
         part = self._parts[key] = _Subnetwork()
+        # As in a range, only a number of the list's full width may be the end of a longer run of digits.
+        width = max((_leading_digits(template) for template, _ in choices), default=0)
+        shorter = Node()
+        if width > 1:
+            part.entry.links.append(Link(shorter, border=NO_JOIN))
         for template, value in choices:
-            after = self._add(part.entry, template.expression, replace(place, part=part, line=template.line))
+            start = shorter if 0 < _leading_digits(template) < width else part.entry
+            after = self._add(start, template.expression, replace(place, part=part, line=template.line))
             after.link(self._return, effect=("value", value) if name.startswith("{") else None)
         part.is_finished = True
         return part
+
+
+def _with_text_joined(items: list[Expression]) -> Iterator[Expression]:
+    for is_text, run in groupby(items, lambda item: isinstance(item, TextChunk)):
+        run_items = list(run)
+        yield from [_join(run_items)] if is_text else run_items
+
+
+def _leading_digits(template: Template) -> int:
+    text = template.expression.original_text if isinstance(template.expression, TextChunk) else ""
+    return len(text) - len(text.lstrip(digits))
 
 
 def _join(chunks: list[Expression]) -> TextChunk:

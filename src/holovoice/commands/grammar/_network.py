@@ -10,6 +10,10 @@ from holovoice.commands.definition._effects import Effect
 GAP = 1  # a space in the template
 APART = 2  # the next symbol must begin a word
 OWED = 4  # the sentence may not end before another word
+AFTER_DIGIT = 8  # the last symbol was a digit
+NO_JOIN = 16  # the next digit may not be written as one with that
+NO_DIGIT = 32  # no digit may follow that at all
+SAME_NUMBER = 64  # the path is still inside the number that it has been reading
 
 
 class Arc(NamedTuple):
@@ -29,6 +33,12 @@ class Link(NamedTuple):
     effect: Effect | None = None
     border: int = 0
     cost: int = 0
+    is_lenient: bool = False  # only to explain a refusal
+
+    def border_after(self, border: int) -> int:
+        """`SAME_NUMBER` holds only straight after a digit."""
+        is_inside_number = border & AFTER_DIGIT and not border & GAP
+        return border | (self.border if is_inside_number else self.border & ~SAME_NUMBER)
 
 
 Arcs = dict[str, list[Arc]]  # by first symbol
@@ -48,6 +58,7 @@ class Node:
     asides: Arcs | None = None  # words that may be said here to no effect
     is_end: bool = False  # of a call, or of a sentence where there is no caller
     free: "Node | None" = None  # where any symbol at all leads
+    digit: "Node | None" = None  # where any digit leads, which is written down
     scene: str | None = None  # the kind of names that may be read here, from whichever scene is in use
     shared: dict[Hashable, "Node"] = field(default_factory=dict)  # lets phrases share their first words
 

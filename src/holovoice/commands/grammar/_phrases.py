@@ -7,8 +7,8 @@ from itertools import groupby
 
 from holovoice.commands.definition._model import VocabularyDefinition
 from holovoice.commands.grammar._network import APART, GAP, OWED, Arc, Arcs, Link, Node, add_arc
-from holovoice.commands.language._lexicon import lexicon
-from holovoice.commands.language._number_words import digits_by_spelling, in_words, readings
+from holovoice.commands.language._lexicon import NATO_ALPHABET, lexicon
+from holovoice.commands.language._number_words import digits_by_spelling, in_words
 from holovoice.commands.language._symbols import SPOKEN_SIGNS, fold, is_spoken, spelling
 
 _LONGEST_RUN = 6  # pieces in "one hundred and twenty-five", and then some
@@ -46,6 +46,7 @@ class PhraseCompiler:
         self._spoken_forms = {_key(_pieces(name)): forms for name, forms in definition.spoken_forms.items()}
         self._longest_run = max([_LONGEST_RUN, *(len(key.split()) for key in self._spoken_forms)])
         self._known_forms: dict[tuple[str, ...], list[tuple[str, int, int]]] = {}
+        self.words: set[str] = set()  # all that were added
         self._asides: Arcs = {}
         self._asides_and_articles: Arcs = {}
         for aside in (*self._lexicon.asides, *definition.skip_words):
@@ -68,6 +69,7 @@ class PhraseCompiler:
                 if i or j or text[0].isspace():
                     node = self._gap(node, open_to_asides=not (in_list or j))
                 pieces.append(piece)
+                self.words.add(piece)
                 starts.append(node)
                 node = self._piece(node, piece, is_article=not (in_list and i == len(words) - 1))
                 for first in range(max(0, len(pieces) - self._longest_run), len(pieces)):
@@ -89,7 +91,7 @@ class PhraseCompiler:
             node.links.append(Link(after, border=OWED, cost=1))
             for article in self._lexicon.articles:
                 add_arc(node.arcs, Arc(article, after, APART | OWED, 1))
-        elif self._lexicon.letter_names and piece.isalpha() and (len(piece) == 1 or piece.isupper()):
+        elif piece.isascii() and piece.isalpha() and (len(piece) == 1 or piece.isupper()):
             self._letters(node, fold(piece), after)
         return after
 
@@ -99,7 +101,8 @@ class PhraseCompiler:
         for i, letter in enumerate(letters):
             following = after if i == len(letters) - 1 else Node()
             add_arc(node.arcs, Arc(letter, following))
-            for name in self._lexicon.letter_names.get(letter, ()):
+            nato_names = NATO_ALPHABET.get(letter, ()) if len(letters) == 1 else ()
+            for name in (*self._lexicon.letter_names.get(letter, ()), *nato_names):
                 add_arc(node.arcs, Arc(spelling(name), following, APART, 1))
             node = following
 
@@ -116,15 +119,16 @@ class PhraseCompiler:
         same = [*self._spoken_forms.get(key, ())]
         if digits := self._digits.get(key.replace(" ", "")):
             same.append(digits)
-        if len(pieces) == 1 and key.replace(",", "").isdecimal():
-            same += [key.replace(",", ""), *readings(key.replace(",", ""), self._language)]
-        elif len(pieces) == 1 and re.fullmatch(_SIGNED_OR_DECIMAL, key):
-            same += in_words(float(key), self._language)
+        if len(pieces) == 1 and re.fullmatch(r"[1-9]\d{0,8}", number := key.replace(",", "")):
+            same += [number, *in_words(int(number), self._language)]  # the words show that "twenty" may go on
         yield from ((form, 0, 0) for form in same)
         if len(pieces) == 1 and not key.isascii():
             yield re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", key)), 0, 1
         yield from ((form, 0, 1) for form in self._lexicon.abbreviations.get(key, ()) if not _is_letter(key))
-        yield from ((form, APART, 1) for form in self._lexicon.homophones.get(key, ()))
+        for form in self._lexicon.homophones.get(key, ()):
+            yield form, APART, 1
+            if digits := self._digits.get(form):  # Whisper may write "to" as 2
+                yield digits, APART, 2
 
 
 def _is_letter(key: str) -> bool:

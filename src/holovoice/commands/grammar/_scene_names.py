@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from holovoice.commands._sound_index import SoundIndex
 from holovoice.commands.definition._model import VocabularyDefinition
 from holovoice.commands.definition._scene_name import SceneName
 from holovoice.commands.definition._summary import MAX_SUMMARISED_VALUES
@@ -21,5 +22,6 @@ class SceneNameLists:
             may_pause()
             entry = self.lists.setdefault(name.kind, Node())
             phrases.read(entry, name.text, in_list=True).link(end, effect=("value", name))
+        self.sounds = SoundIndex(phrases.words, (), language)
         texts = tuple(dict.fromkeys(name.text for name in names))
         self.summary = texts if len(texts) <= MAX_SUMMARISED_VALUES else ()

@@ -11,6 +11,18 @@ def _groups(text: str) -> dict[str, tuple[str, ...]]:
     return {word: tuple(other for other in group if other != word) for group in groups for word in group}
 
 
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+# Codes are spelled in it in every language.
+NATO_ALPHABET = _groups("""
+    a/alpha/alfa, b/bravo, c/charlie, d/delta, e/echo, f/foxtrot, g/golf, h/hotel, i/india, j/juliet/juliett, k/kilo,
+    l/lima, m/mike, n/november, o/oscar, p/papa, q/quebec, r/romeo, s/sierra, t/tango, u/uniform, v/victor,
+    w/whiskey/whisky, x/x-ray, y/yankee, z/zulu
+""")
+
+
 @dataclass(frozen=True)
 class Lexicon:
     """One language's fillers, articles, pointing words and alternative spellings."""
@@ -25,6 +37,21 @@ class Lexicon:
     abbreviations: dict[str, tuple[str, ...]] = field(default_factory=dict)  # may touch a number: "10cm"
     homophones: dict[str, tuple[str, ...]] = field(default_factory=dict)
     letter_names: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Words between two commands, and between a value and its correction.
+    joiners: tuple[str, ...] = ()
+    corrections: tuple[str, ...] = ()
+    # Words and prefixes that turn a command into its opposite, or into another. "No" is listed apart, as a refusal.
+    negations: tuple[str, ...] = ()
+    refusals: tuple[str, ...] = ()
+    prefixes: tuple[str, ...] = ()
+    # Numbers and codes, beyond the number words themselves.
+    decimal_mark: str = ","
+    group_mark: str = "."
+    number_joiners: tuple[str, ...] = ()
+    numeral_words: dict[str, str] = field(default_factory=dict)  # and the symbols that each stands for
+    repeaters: dict[str, int] = field(default_factory=dict)
+    ordinal_suffixes: tuple[str, ...] = ()
+    separator_words: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 _ENGLISH = Lexicon(
@@ -61,9 +88,21 @@ _ENGLISH = Lexicon(
     """),
     letter_names=_groups("""
         a/ay/eh, b/be/bee, c/see/sea/cee, d/dee, e/ee, f/ef/eff, g/gee, h/aitch, i/eye/aye, j/jay, k/kay,
-        l/el/ell, m/em, n/en, o/oh/owe, p/pee/pea, q/cue/queue, r/are/ar, s/es/ess, t/tea/tee, u/you,
+        l/el/ell, m/em, n/en/and/an, o/oh/owe, p/pee/pea, q/cue/queue, r/are/ar, s/es/ess, t/tea/tee, u/you,
         v/vee, w/double u/double you, x/ex, y/why, z/zee/zed
     """),
+    joiners=("and", "then", "and then"),
+    corrections=("no", "I mean", "I meant", "sorry", "correction", "actually", "make that", "no wait"),
+    negations=_words("not don't doesn't didn't can't cannot won't shouldn't mustn't isn't never without except"),
+    refusals=_words("no nope nah"),
+    prefixes=_words("un de dis re non anti counter in im ir mis over under pre sub a"),
+    decimal_mark=".",
+    group_mark=",",
+    number_joiners=("and",),
+    numeral_words={"oh": "0", "o": "0", "nought": "0", "niner": "9", "negative": "-", "plus": "+", "and a half": ".5"},
+    repeaters={"double": 2, "triple": 3},
+    ordinal_suffixes=_words("st nd rd th"),
+    separator_words={"-": ("dash", "hyphen"), ".": ("dot", "point"), "/": ("slash",), "_": ("underscore",)},
 )
 
 _LEXICONS = {
@@ -75,6 +114,15 @@ _LEXICONS = {
         places=("hier", "hierher", "hierhin", "da", "dahin", "dort", "dorthin"),
         pronouns=("es", "ihn"),
         abbreviations=_groups("prozent/%, grad/°, und/&, millimeter/mm, zentimeter/cm, meter/m, kilogramm/kg"),
+        joiners=("und", "dann", "und dann", "danach"),
+        corrections=("nein", "ich meine", "Korrektur", "Entschuldigung"),
+        negations=_words("nicht nie niemals kein keine keinen keinem keiner ohne"),
+        refusals=_words("nein nee"),
+        prefixes=_words("un ent de auf zu an aus ein ab ver gegen"),
+        number_joiners=("und",),
+        numeral_words={"zwo": "2", "plus": "+", "einhalb": ".5"},
+        repeaters={"doppel": 2},
+        separator_words={"-": ("Strich", "Bindestrich"), ".": ("Punkt",), "/": ("Schrägstrich",)},
     ),
     "es": Lexicon(
         asides=("por favor",),
@@ -82,6 +130,16 @@ _LEXICONS = {
         things=("esto", "eso", "aquello", "este", "esta", "ese", "esa"),
         places=("aquí", "acá", "ahí", "allí", "allá"),
         abbreviations=_groups("por ciento/%, grados/°, milímetros/mm, centímetros/cm, metros/m, kilogramos/kg"),
+        joiners=("y", "luego", "y luego", "después"),
+        corrections=("no", "digo", "perdón", "quiero decir"),
+        negations=_words("nunca jamás sin ni"),
+        refusals=("no",),
+        prefixes=_words("des de in im re anti contra"),
+        number_joiners=("y",),
+        numeral_words={"punto": ".", "y medio": ".5"},
+        repeaters={"doble": 2, "triple": 3},
+        ordinal_suffixes=_words("o a er °"),
+        separator_words={"-": ("guion", "guión"), ".": ("punto",), "/": ("barra",)},
     ),
     "fr": Lexicon(
         asides=("s'il te plaît", "s'il vous plaît", "euh"),
@@ -89,6 +147,16 @@ _LEXICONS = {
         things=("ça", "ceci", "cela", "ce", "cet", "cette"),
         places=("ici", "là"),
         abbreviations=_groups("pour cent/%, degrés/°, millimètres/mm, centimètres/cm, mètres/m, kilogrammes/kg"),
+        joiners=("et", "puis", "et puis", "ensuite"),
+        corrections=("non", "pardon", "je veux dire"),
+        negations=_words("pas jamais sans ne"),
+        refusals=("non",),
+        prefixes=_words("dé dés in im re ré anti contre"),
+        number_joiners=("et",),
+        numeral_words={"et demi": ".5"},
+        repeaters={"double": 2, "triple": 3},
+        ordinal_suffixes=_words("e er re ère ème eme"),
+        separator_words={"-": ("tiret",), ".": ("point",), "/": ("barre", "slash")},
     ),
     "pt": Lexicon(
         asides=("por favor",),
@@ -96,11 +164,27 @@ _LEXICONS = {
         things=("isto", "isso", "aquilo", "este", "esta", "esse", "essa"),
         places=("aqui", "aí", "ali", "lá"),
         abbreviations=_groups("por cento/%, graus/°, milímetros/mm, centímetros/cm, metros/m, quilogramas/kg"),
+        joiners=("e", "depois", "e depois"),
+        corrections=("não", "digo", "quer dizer"),
+        negations=_words("nunca jamais sem nem"),
+        refusals=("não",),
+        prefixes=_words("des de in im re anti contra"),
+        number_joiners=("e",),
+        numeral_words={"meia": "6", "e meio": ".5"},
+        ordinal_suffixes=_words("o a °"),
+        separator_words={"-": ("traço", "hífen"), ".": ("ponto",), "/": ("barra",)},
     ),
     "zh": Lexicon(
         things=("这个", "那个", "這個", "那個"),
         places=("这里", "那里", "这儿", "那儿", "這裡", "那裡"),
         pronouns=("它",),
+        joiners=("然后", "然後", "再"),
+        corrections=("不对", "不對"),
+        negations=_words("不 别 別 没 沒 勿"),
+        decimal_mark=".",
+        group_mark=",",
+        number_joiners=("零", "\u3007"),
+        numeral_words={"幺": "1"},
     ),
 }
 

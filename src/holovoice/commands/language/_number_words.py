@@ -31,20 +31,6 @@ def in_words(number: float, language: str, purpose: FormatPurpose = FormatPurpos
     return tuple(dict.fromkeys(forms))
 
 
-def readings(digits: str, language: str) -> list[str]:
-    """Ways to say digits in a name: 747 as a number, as "seven forty-seven", and digit by digit."""
-    forms = []
-    if len(digits) != 2 or digits.startswith("0"):  # nobody says "one two" for 12
-        forms += [" ".join(digits), spell_out(" ".join(digits), language)]
-    if len(digits) <= len(str(MAX_NUMBER)) and not digits.startswith("0"):
-        forms += in_words(int(digits), language)
-        if len(digits) in (3, 4) and digits[-2] != "0":
-            forms.append(spell_out(f"{digits[:-2]} {digits[-2:]}", language))
-        if len(digits) > 3:
-            forms.append(f"{int(digits):,}")
-    return forms
-
-
 def spell_out(text: str, language: str) -> str:
     def words(match: re.Match[str]) -> str:
         return f" {next(iter(in_words(int(match[0]), language)), match[0])} "

@@ -25,28 +25,30 @@ class Phrasebook:
 
 _PHRASEBOOKS = {
     "en": Phrasebook(
-        *("(yes|yeah|confirm|do it|yes do it)", "(no|no thanks)", "(cancel|never mind)"),
+        "(yes|yeah|yep|yup|okay|sure|correct|that's (right|correct)|affirmative|confirm|go ahead|[yes] do it)",
+        "(no [thanks]|nope|nah|[that's] wrong|incorrect|not correct|negative|neither)",
+        "(cancel|never mind)",
         *("[the] first [one]", "[the] second [one]", "what can I say", "(stop|end) (dictation|dictating)"),
         *("Did you say: {}?", "Did you mean: {}, or {}?", "You can say: {}.", "And {} more.", "Cancelled."),
     ),
     "de": Phrasebook(
-        *("(ja|bestätigen)", "(nein|nein danke)", "(abbrechen|vergiss es)"),
+        *("(ja|jawohl|genau|okay|richtig|bestätigen)", "(nein|nein danke|nee|falsch)", "(abbrechen|vergiss es)"),
         *("[das] erste", "[das] zweite", "was kann ich sagen", "Diktat (beenden|stoppen)"),
         *("Hast du gesagt: {}?", "Meintest du: {}, oder {}?", "Du kannst sagen: {}.", "Und {} mehr.", "Abgebrochen."),
     ),
     "es": Phrasebook(
-        *("(sí|confirmar)", "(no|no gracias)", "(cancelar|cancela)"),
+        *("(sí|vale|correcto|de acuerdo|confirmar)", "(no|no gracias)", "(cancelar|cancela)"),
         *("[el] primero", "[el] segundo", "qué puedo decir", "(detener|terminar) [el] dictado"),
         *("¿Has dicho: {}?", "¿Querías decir: {}, o {}?", "Puedes decir: {}.", "Y {} más.", "Cancelado."),
     ),
     "fr": Phrasebook(
-        *("(oui|confirmer)", "(non|non merci)", "(annuler|annule)"),
+        *("(oui|ouais|d'accord|okay|exact|confirmer)", "(non|non merci)", "(annuler|annule)"),
         *("[le] premier", "[le] (deuxième|second)", "que puis-je dire", "(arrêter|arrête) la dictée"),
         *("Avez-vous dit : {} ?", "Vouliez-vous dire : {}, ou {} ?", "Vous pouvez dire : {}.", "Et {} de plus."),
         "Annulé.",
     ),
     "pt": Phrasebook(
-        *("(sim|confirmar)", "não", "(cancelar|cancela)"),
+        *("(sim|certo|correto|confirmar)", "não", "(cancelar|cancela)"),
         *("[o] primeiro", "[o] segundo", "o que [eu] posso dizer", "(parar|terminar) [o] ditado"),
         *("Você disse: {}?", "Você quis dizer: {}, ou {}?", "Você pode dizer: {}.", "E mais {}.", "Cancelado."),
     ),

@@ -14,7 +14,8 @@ class Symbol(NamedTuple):
 
     char: str
     separated: bool  # a space or punctuation came before it
-    between_digits: bool  # here separation changes the meaning: "1 2" is not "12"
+    after_digit: bool = False
+    is_spelled: bool = False  # the numeral transducer wrote it, in place of words
 
 
 class ScanState(NamedTuple):
@@ -44,10 +45,10 @@ def scan(context: ScanState, text: str) -> tuple[ScanState, list[Symbol]]:
             separators += char
             continue
         if char.isdecimal() and (sign := _number_sign(after_digit, separators)):
-            symbols.append(Symbol(sign, len(separators) > 1, False))
+            symbols.append(Symbol(sign, len(separators) > 1, after_digit))
             after_digit = False
             separators = ""
-        symbols.append(Symbol(char, bool(separators), after_digit and char.isdecimal()))
+        symbols.append(Symbol(char, bool(separators), after_digit))
         after_digit = char.isdecimal()
         separators = ""
     return ScanState(after_digit, separators), symbols
@@ -70,7 +71,7 @@ def spelling(text: str) -> str:
 
 
 def written(symbols: list[Symbol]) -> str:
-    return "".join(" " * (s.between_digits and s.separated) + s.char for s in symbols)
+    return "".join(f" {s.char}" if s.after_digit and s.separated and s.char.isdecimal() else s.char for s in symbols)
 
 
 def locate(text: str, first: int, stop: int) -> range:

@@ -13,6 +13,7 @@ from holovoice.audio.array._geometry import TalkerLocation
 from holovoice.commands._active_grammar import CommandExample
 from holovoice.commands._grammar_cache import GrammarCache
 from holovoice.commands._selection import GrammarSelection
+from holovoice.commands._spotting import spot_urgent
 from holovoice.models._onnx_runtime import CPU
 from holovoice.runtime.inference._requests import (
     CompiledVocabulary,
@@ -85,23 +86,24 @@ class JobRunner:
     def _recognize(self, request: Recognize) -> SlicedJob[Recognition]:
         active_grammar = yield from self._grammar_cache.active_grammar(request.owner, request.selection)
         audio, place = yield from _beamformed(request.audio)
-        recognizer = self._recognizers[request.is_second_opinion]
-        found = yield from recognizer.recognize(
-            audio, active_grammar, wants_word_times=request.wants_word_times, is_narrow=request.is_narrow
-        )
+        recognizer = self._recognizers[-1 if request.is_second_opinion else 0]
+        found = yield from recognizer.recognize(audio, active_grammar, request.options)
         direction = place and {"azimuth_deg": place.azimuth_deg, "elevation_deg": place.elevation_deg}
         return replace(found, direction=direction or None)
 
     def _compile(self, request: CompileVocabulary) -> SlicedJob[CompiledVocabulary]:
         self._grammar_cache.keep_only(request.owner, request.kept)
         vocabulary = yield from self._grammar_cache.vocabulary(request.owner, request.source)
-        return CompiledVocabulary(
-            (yield from in_slices(lambda: vocabulary.likely_replies(MAX_LIKELY_REPLIES))), vocabulary.has_urgent
-        )
+        replies = yield from in_slices(lambda: vocabulary.likely_replies(MAX_LIKELY_REPLIES))
+        return CompiledVocabulary(replies, vocabulary.has_urgent, vocabulary.patiences)
 
     def _match_text(self, request: MatchText) -> SlicedJob[Recognition]:
         active_grammar = yield from self._grammar_cache.active_grammar(request.owner, request.selection)
-        return Recognition(request.text, typed=(yield from in_slices(lambda: active_grammar.match(request.text))))
+        match = yield from in_slices(lambda: active_grammar.match_or_explain(request.text))
+        if match and match.out_of_range:
+            return Recognition(request.text, out_of_range=match.out_of_range)
+        match = match or (yield from in_slices(lambda: spot_urgent(request.text, active_grammar)))
+        return Recognition(request.text, typed=match)
 
     def _list_examples(self, request: ListExamples) -> SlicedJob[list[CommandExample]]:
         active_grammar = yield from self._grammar_cache.active_grammar(request.owner, request.selection)

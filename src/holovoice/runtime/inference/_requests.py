@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from holovoice._arrays import Floats
+from holovoice.asr._recognition import USUAL_OPTIONS, RecognitionOptions
 from holovoice.audio.array._beamformer import BeamformerInput
 from holovoice.commands._selection import GrammarSelection
 from holovoice.commands._vocabulary import VocabularySource
@@ -16,8 +17,7 @@ class Recognize:
     selection: GrammarSelection
     audio: Floats | BeamformerInput
     is_second_opinion: bool = False  # to the second model
-    wants_word_times: bool = False
-    is_narrow: bool = False
+    options: RecognitionOptions = USUAL_OPTIONS
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,7 @@ class CompiledVocabulary:
 
     likely_replies: list[str]
     has_urgent: bool
+    patiences: frozenset[float]  # of the intents that have their own
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ class Unmatched:
     text: str
     reason: str
     target: Id | None = None
+    slot: str | None = None  # whose value was out of range
+    detail: str = ""  # the reason in words, with that range
 
 
 @dataclass(frozen=True)

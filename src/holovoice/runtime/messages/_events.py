@@ -62,6 +62,7 @@ class Rejected(_Event, frozen=True, kw_only=True, tag="rejected"):
     detail: str
     answered: bool = False  # a question, a handler or the chat endpoint took it up
     retry_after_ms: int | None = None
+    slot: str | None = None  # whose value was out of range
 
 
 class Transcript(_Event, frozen=True, tag="transcript"):

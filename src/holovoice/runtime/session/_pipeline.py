@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from holovoice.asr._recognition import Recognition
+from holovoice.asr._recognition import Recognition, RecognitionOptions
 from holovoice.audio._front_end import Hop
 from holovoice.runtime.inference._requests import MatchText, PrepareGrammar, Recognize
 from holovoice.runtime.messages._events import Speech, State
@@ -10,6 +10,7 @@ from holovoice.runtime.messages._inputs import ServerConditions
 from holovoice.runtime.messages._listening import ListeningOptions
 from holovoice.runtime.messages._overload import OverloadStep
 from holovoice.runtime.messages._requests import Dictate
+from holovoice.runtime.session._chains import split_chain, split_sentence
 from holovoice.runtime.session._config import SessionConfig
 from holovoice.runtime.session._router import UtteranceRouter
 from holovoice.runtime.session.queues._jobs import JobHandle, JobKind, Procedure
@@ -25,6 +26,7 @@ from holovoice.runtime.session.turns._steps import (
     AttemptStarted,
     BargeIn,
     TurnStep,
+    UrgentHeard,
     UtteranceBegan,
     UtteranceEnded,
 )
@@ -51,7 +53,6 @@ class RecognitionPipeline:
         self._preparation: JobHandle | None = None
         self._utterance_count = 0  # spoken and typed
         self._spoken_utterance = 0  # the latest one's number
-        self._unread_texts = 0
 
     @property
     def state(self) -> State:
@@ -60,10 +61,6 @@ class RecognitionPipeline:
     @property
     def is_in_utterance(self) -> bool:
         return self._endpointer.is_in_utterance
-
-    @property
-    def has_unread_text(self) -> bool:
-        return self._unread_texts > 0
 
     def set_conditions(self, conditions: ServerConditions) -> None:
         self._server = conditions
@@ -95,10 +92,23 @@ class RecognitionPipeline:
             yield from self._carry_out(self._endpointer.abandon())
         yield from self._router.dictate(request, self._spoken_utterance)
 
-    def accept_text(self, text: str) -> Procedure[None]:
-        """Note a typed command, and where the wearer is looking now. Return the procedure that reads it."""
-        self._unread_texts += 1
-        return self._read(text, self._router.references.snapshot())
+    def match_text(self, text: str, references: ReferenceResolver) -> Procedure[None]:
+        """`references` has the aim from when it was typed."""
+        request = MatchText(self._outbox.session, self._router.selection(references=references), text)
+        output = yield from self._outbox.jobs.run(request, JobKind.RECOGNITION)
+        recognition: Recognition = output.value or Recognition("")
+        if not recognition.typed:
+            refusal = Refused(text, "no_match", "it is not in the vocabulary")
+            if recognition.out_of_range:
+                refusal = Refused.for_range(text, recognition.out_of_range)
+            if output.error:
+                refusal = Refused(text, "failed", str(output.error))
+            self._router.refuse_text(self._new_utterance(typed=True), refusal, references)
+            return
+        self._endpointer.wake()
+        for i, (part, match) in enumerate(split_sentence(text, recognition.typed)):
+            utterance = self._new_utterance(typed=True)
+            yield from self._router.route_text(utterance, part, match, references, follows_in_chain=i > 0)
 
     def follow_changes(self) -> None:
         """Act on a change of the active grammar, and tell the client of a change in how the session listens."""
@@ -126,6 +136,7 @@ class RecognitionPipeline:
             is_dictating=self._router.dictation.is_active,
             is_taking_note=self._router.dictation.is_note,
             has_urgent_commands=self._router.vocabularies.has_urgent,
+            patiences=self._router.vocabularies.patiences,
         )
 
     def _carry_out(self, steps: list[TurnStep]) -> Procedure[None]:
@@ -141,17 +152,23 @@ class RecognitionPipeline:
     def _carry_out_step(self, step: TurnStep) -> Procedure[None]:
         match step:
             case UtteranceBegan():
-                self._spoken_utterance = self._new_utterance(typed=False)
-                self._outbox.events.add(Speech(self._spoken_utterance, active=True))
+                self._begin_utterance()
             case BargeIn():
                 self._yield_to_wearer()
             case AttemptStarted():
                 self._start_recognition(step)
             case AttemptDropped():
                 self._outbox.jobs.cancel(self._jobs.pop(step.attempt))
+            case UrgentHeard():
+                yield from self._end_utterance(step.ended)
+                self._begin_utterance()
             case UtteranceEnded():
-                self._end_utterance(step)
-                yield from self._router.route_speech(self._spoken_utterance, step)
+                yield from self._end_utterance(step)
+                self._cancel_recognition()
+
+    def _begin_utterance(self) -> None:
+        self._spoken_utterance = self._new_utterance(typed=False)
+        self._outbox.events.add(Speech(self._spoken_utterance, active=True))
 
     def _new_utterance(self, *, typed: bool) -> int:
         self._utterance_count += 1
@@ -160,15 +177,21 @@ class RecognitionPipeline:
 
     def _start_recognition(self, step: AttemptStarted) -> None:
         attempt = step.attempt
+        options = RecognitionOptions(
+            wants_word_times=bool(self._router.references.aims),
+            is_narrow=self._server.shedding.step >= OverloadStep.NARROW_SEARCH,
+            spots_urgent=self._conditions(attempt.started_at).spots_urgent,
+            extent=attempt.extent,
+        )
         request = Recognize(
             self._outbox.session,
             self._router.selection(step.utterance.voice),
-            self._excerpts.read(step.utterance, step.audio_stop),
+            self._excerpts.read(step.utterance, step.audio.stop, step.audio.start),
             is_second_opinion=attempt.first_opinion is not None,
-            wants_word_times=bool(self._router.references.aims),
-            is_narrow=self._server.shedding.step >= OverloadStep.NARROW_SEARCH,
+            options=options,
         )
-        job = self._outbox.jobs.submit(request, JobKind.RECOGNITION, partial(self._take_result, attempt))
+        kind = JobKind.RECOGNITION if attempt.extent == "whole" else JobKind.SPOTTING
+        job = self._outbox.jobs.submit(request, kind, partial(self._take_result, attempt))
         self._jobs[attempt] = job
         self._outbox.observer.on_recognition_requested(
             self._spoken_utterance, job.number, self._time_us(attempt.started_at)
@@ -178,33 +201,26 @@ class RecognitionPipeline:
         """A command that is likely to fire has its reply synthesised while the endpointer still waits."""
         if likely := self._endpointer.add_result(attempt, output.error or output.value):
             reply = likely.match.question(likely.text) or likely.match.reply
-            self._outbox.replies.anticipate(reply, self._spoken_utterance)
+            self._outbox.replies.anticipate(reply, self._spoken_utterance, codes=likely.match.code_values)
 
     def _cancel_recognition(self) -> None:
         for job in self._jobs.values():
             self._outbox.jobs.cancel(job)
         self._jobs.clear()
 
-    def _end_utterance(self, ended: UtteranceEnded) -> None:
+    def _end_utterance(self, ended: UtteranceEnded) -> Procedure[None]:
+        """Each command of a chain is an utterance of its own."""
         deciding_job = self._jobs[ended.attempt].number if ended.attempt else 0
-        self._cancel_recognition()
-        times_us = map(self._time_us, (ended.voice.start, ended.voice.stop, ended.audio.stop))
-        self._outbox.observer.on_decided(self._spoken_utterance, deciding_job, *times_us)
-        self._outbox.events.add(Speech(self._spoken_utterance, active=False))
-        if isinstance(ended.outcome, Accepted):
-            self._yield_to_wearer()
+        for i, part in enumerate(split_chain(ended)):
+            if i:
+                self._begin_utterance()
+            times_us = map(self._time_us, (part.voice.start, part.voice.stop, part.audio.stop))
+            self._outbox.observer.on_decided(self._spoken_utterance, 0 if i else deciding_job, *times_us)
+            self._outbox.events.add(Speech(self._spoken_utterance, active=False))
+            if isinstance(part.outcome, Accepted) and not i:
+                self._yield_to_wearer()
+            yield from self._router.route_speech(self._spoken_utterance, part, follows_in_chain=i > 0)
 
     def _yield_to_wearer(self) -> None:
         if self._allows_barge_in:
             self._router.dialogue.interrupt()
-
-    def _read(self, text: str, references: ReferenceResolver) -> Procedure[None]:
-        request = MatchText(self._outbox.session, self._router.selection(references=references), text)
-        output = yield from self._outbox.jobs.run(request, JobKind.RECOGNITION)
-        self._unread_texts -= 1
-        utterance = self._new_utterance(typed=True)
-        recognition: Recognition = output.value or Recognition("")
-        if recognition.typed:
-            self._endpointer.wake()
-        result = Refused(text, "failed", str(output.error)) if output.error else recognition.typed
-        yield from self._router.route_text(utterance, text, result, references)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from holovoice._errors import HoloVoiceError
+from holovoice.asr._recognition import Candidate
 from holovoice.commands._match import Match
 from holovoice.commands._pointing import pointing_words
 from holovoice.commands._selection import GrammarSelection
@@ -41,7 +42,7 @@ class UtteranceRouter:
         self._position = 0  # the end of the latest hop
         self._last_dictated = 0  # the utterance during which the client stopped dictation
         self._has_grammar_changed = False
-        self._known_question = self.dialogue.questions.open  # as of the last `take_grammar_change`
+        self._known_phrases = self._active_phrases()  # as of the last `take_grammar_change`
 
     # The active grammar.
 
@@ -64,15 +65,18 @@ class UtteranceRouter:
 
     def take_grammar_change(self) -> bool:
         """Whether what can be said has changed since the last call."""
-        question = self.dialogue.questions.open
-        has_changed = self._has_grammar_changed or question is not self._known_question
+        phrases = self._active_phrases()
+        has_changed = self._has_grammar_changed or phrases != self._known_phrases
         self._has_grammar_changed = False
-        self._known_question = question
+        self._known_phrases = phrases
         return has_changed
 
+    def _active_phrases(self) -> tuple[object, ...]:
+        """What decides the grammar, besides the vocabularies and the scene."""
+        dictation = self.dictation.is_active, self.dictation.is_note
+        return self.dialogue.questions.open, dictation, self._listening.wake_word, self._listening.server_vocabulary
+
     def set_listening(self, listening: ListeningOptions) -> None:
-        if listening.server_vocabulary != self._listening.server_vocabulary:
-            self.note_grammar_change()
         self._listening = listening
 
     def change_vocabulary(self, change: ChangeVocabulary) -> Procedure[None]:
@@ -118,10 +122,10 @@ class UtteranceRouter:
         self._position = position
         self.dialogue.questions.advance_to(position, may_time_out=not is_in_utterance)
 
-    def expire(self, now_s: float) -> None:
+    def expire(self, now_s: float, *, is_waiting: bool) -> None:
         for id in self.references.scene.expired(now_s):
             self._remove(id, "expired")
-        self.dialogue.questions.expire(now_s)
+        self.dialogue.questions.expire(now_s, is_waiting=is_waiting)
 
     def _remove(self, id: Id, reason: str) -> None:
         was_anchor = self.references.remove(id)
@@ -133,37 +137,49 @@ class UtteranceRouter:
 
     # Utterances.
 
-    def route_speech(self, utterance: int, ended: UtteranceEnded) -> Procedure[None]:
+    def route_speech(self, utterance: int, ended: UtteranceEnded, *, follows_in_chain: bool) -> Procedure[None]:
         outcome = ended.outcome
         voice = ended.voice
         said = ResolvedUtterance(utterance, "", self._ring.time_us(voice.start), self._ring.time_us(voice.stop))
+
+        def resolved(candidate: Candidate) -> ResolvedUtterance:
+            words = [each._replace(at=each.at and _shifted(each.at, ended.audio.start)) for each in candidate.pointing]
+            spoken = replace(
+                said, text=candidate.text, confidence=candidate.confidence, follows_in_chain=follows_in_chain
+            )
+            return self.references.resolve_pointing(spoken, voice, words)
+
         is_dictated = self.dictation.is_active or utterance == self._last_dictated
         if isinstance(outcome, Accepted):
             best = outcome.candidate
-            said = replace(said, text=best.text, confidence=best.confidence, direction=outcome.direction)
-            words = [each._replace(at=_shifted(each.at, ended.audio.start)) for each in best.pointing]
-            yield from self._obey_speech(self.references.resolve_pointing(said, voice, words), best.match, ended.audio)
+            yield from self._obey_speech(replace(resolved(best), direction=outcome.direction), best.match, ended.audio)
         elif is_dictated and not (isinstance(outcome, Refused) and outcome.reason in _REPORTED_DURING_DICTATION):
             self._outbox.observer.on_diverted(utterance, "dictation")
         elif isinstance(outcome, Refused):
-            self.dialogue.refuse(self.references.resolve_pointing(replace(said, text=outcome.heard), voice), outcome)
+            rivals = [(resolved(each), each.match) for each in outcome.rivals]
+            said = self.references.resolve_pointing(replace(said, text=outcome.heard), voice)
+            self.dialogue.refuse(said, outcome, rivals)
 
     def route_text(
-        self, utterance: int, text: str, result: Match | Refused | None, references: ReferenceResolver
+        self, utterance: int, text: str, match: Match, references: ReferenceResolver, *, follows_in_chain: bool
     ) -> Procedure[None]:
-        """`result` is None where the text matched nothing. `references` has the aim from when it was typed."""
+        """`references` has the aim from when it was typed."""
+        said = replace(self._typed(utterance, text), follows_in_chain=follows_in_chain)
+        is_held = follows_in_chain and self.dialogue.questions.open
+        if not match.intent or match.role == "builtin" or match.question(text) or is_held:
+            self._outbox.events.add(Speech(utterance, active=False))  # no command or rejection will end it
+        self.dialogue.chat.stop()
+        yield from self._obey(references.resolve_pointing(said, None, pointing_words(text, match)), match)
+
+    def refuse_text(self, utterance: int, refusal: Refused, references: ReferenceResolver) -> None:
+        said = references.resolve_pointing(self._typed(utterance, refusal.heard), None)
+        if refusal.reason == "no_match":
+            refusal = replace(refusal, addressed_words=self._without_wake_word(refusal.heard))
+        self.dialogue.refuse(said, refusal)
+
+    def _typed(self, utterance: int, text: str) -> ResolvedUtterance:
         now_us = self._ring.time_us(self._ring.written)
-        said = ResolvedUtterance(utterance, text, now_us, now_us)
-        if isinstance(result, Refused):
-            self.dialogue.refuse(said, result)
-        elif result is None:
-            refusal = Refused(text, "no_match", "it is not in the vocabulary", self._without_wake_word(text))
-            self.dialogue.refuse(references.resolve_pointing(said, None), refusal)
-        else:
-            if not result.intent or result.role == "builtin" or result.question(text):
-                self._outbox.events.add(Speech(utterance, active=False))  # no command or rejection will end it
-            self.dialogue.chat.stop()
-            yield from self._obey(references.resolve_pointing(said, None, pointing_words(text, result)), result)
+        return ResolvedUtterance(utterance, text, now_us, now_us)
 
     def _without_wake_word(self, text: str) -> str:
         wake_word = self._listening.wake_word
@@ -188,6 +204,8 @@ class UtteranceRouter:
             yield from self.dictation.stop(self._position)
         elif match.intent:  # a wake word that is said alone has none
             yield from self.control_dictation(self.dialogue.understand(said, match))
+        while held := self.dialogue.questions.take_released():
+            yield from self.control_dictation(self.dialogue.understand(*held))
 
     # Dictation.
 
@@ -197,7 +215,6 @@ class UtteranceRouter:
         elif self.dictation.is_active:
             self._last_dictated = current_utterance
             yield from self.dictation.stop(self._position)
-        self.note_grammar_change()
 
     def control_dictation(self, fired: Match | None) -> Procedure[None]:
         """Start or stop dictation, if a command has fired whose vocabulary says to."""
@@ -207,7 +224,6 @@ class UtteranceRouter:
         elif action:
             request = Dictate(mode="note" if action == "note" else "continuous")
             yield from self.dictation.start(request, self._position, after_command=True)
-            self.note_grammar_change()
 
 
 def _shifted(samples: range, by: int) -> range:

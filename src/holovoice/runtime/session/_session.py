@@ -68,6 +68,7 @@ class Session:
         self._level_meter = LevelMeter(rate)
         self._sent_replies = SentReplies(config.reply_rate if config.audio_setup.cancels_echo else 0)
         self._inputs = InputQueue()
+        self._is_typed_command_waiting = False  # or what was queued behind one
         self._outbox = Outbox(name, config.speech_cache, config.reply_rate, observer, config.vocabulary.language)
         self._router = UtteranceRouter(config, self._audio.excerpts, self._outbox)
         self._pipeline = RecognitionPipeline(config, self._audio.excerpts, self._router, self._outbox)
@@ -86,6 +87,7 @@ class Session:
         self._pipeline.follow_changes()
         while self._inputs.run_next():
             self._pipeline.follow_changes()
+        self._is_typed_command_waiting &= not self._inputs.is_idle
         if isinstance(message, Tick):
             return self._release(message.frame, now_s)
         return SessionOutput(self._outbox.jobs.take_orders())
@@ -152,7 +154,7 @@ class Session:
                 self._outbox.jobs.set_priority_class(message.priority_class)
                 self._pipeline.set_conditions(message)
             case Tick() | DeadlinePassed():
-                self._router.expire(now_s)
+                self._router.expire(now_s, is_waiting=not self._inputs.is_idle)
             case AimSample():
                 self._router.references.aims.add(message)
             case ReplyPlayed() | PlaybackCut():
@@ -170,7 +172,8 @@ class Session:
                 self._after_typed_commands(self._router.dialogue.hush)
             case Text():
                 self._audio.flush()
-                self._inputs.add(self._pipeline.accept_text(message.text))
+                self._is_typed_command_waiting = True
+                self._inputs.add(self._pipeline.match_text(message.text, self._router.references.snapshot()))
             case Listen():
                 self._change_listening(message)
             case Dictate():
@@ -188,8 +191,8 @@ class Session:
             case Error():
                 self._outbox.events.add(message)
             case WindDown():
-                self._pipeline.wind_down()
                 self._handle(Dictate(active=False), now_s)
+                self._inputs.add_action(self._pipeline.wind_down)
             case Close():
                 self._close()
             case _:
@@ -227,7 +230,7 @@ class Session:
 
     def _after_typed_commands(self, action: Callable[[], None]) -> None:
         """A typed command's reply keeps its place before what the client asked for next."""
-        if self._pipeline.has_unread_text:
+        if self._is_typed_command_waiting:
             self._inputs.add_action(action)
         else:
             action()

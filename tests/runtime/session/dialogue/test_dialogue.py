@@ -7,11 +7,12 @@ from support import commands, recording, replayer, sentences
 from talks import BAY, WORKSHOP, of, only, workshop_client
 
 from holovoice import Intent
+from holovoice.audio.io._source import AudioChunk
 from holovoice.runtime.engine._handlers import HandlerRunner
 from holovoice.runtime.messages._events import Command, Error, Question, QuestionEnd, Rejected, ReplyStart
-from holovoice.runtime.messages._inputs import DeadlinePassed, HandlerResult
+from holovoice.runtime.messages._inputs import DeadlinePassed, HandlerResult, WindDown
 from holovoice.runtime.messages._listening import Listen
-from holovoice.runtime.messages._requests import Text
+from holovoice.runtime.messages._requests import Say, Text
 from holovoice.runtime.session.dialogue._responders import Responders
 
 
@@ -150,3 +151,25 @@ def test_a_question_lapses_with_no_audio_flowing():
 def test_a_question_that_has_closed_is_not_spoken():
     (wearer := workshop_client()).apply(Text("purge the engine"))
     assert spoken(wearer.type("yes")) == ["Purging the engine."]
+
+
+def test_a_question_does_not_lapse_while_its_answer_waits_for_the_worker():
+    (wearer := workshop_client()).type("purge the engine")
+    wearer.apply(Text("yes"))
+    wearer.session.apply(DeadlinePassed(), wearer.now_s + 60)
+    assert commands(wearer.settle()) == [("Purge", {"part": "engine"})]
+
+
+def test_what_the_client_says_keeps_its_order_behind_a_typed_command():
+    (wearer := workshop_client()).apply(Text("what can I say"))
+    wearer.apply(Say("One."))
+    wearer.driver.run_job(wearer.session.awaited_job)
+    wearer.apply(Say("Two."))
+    assert spoken(wearer.settle())[1:] == ["One.", "Two."]
+
+
+def test_speech_that_came_before_the_server_began_to_stop_is_still_heard():
+    wearer, audio = workshop_client(), recording(0.3, "Next step.", 0.6, "Emergency stop.", 0.6)
+    wearer.apply(AudioChunk(audio[:, None], 0, 0))
+    wearer.apply(WindDown())
+    assert commands(wearer.settle()) == [("Next", {}), ("Halt", {})]

@@ -7,6 +7,7 @@ from holovoice.asr._recognition import Candidate, Recognition
 from holovoice.audio._front_end import HOP, Hop
 from holovoice.commands._match import Match
 from holovoice.commands.definition._model import CommandAction
+from holovoice.commands.definition.slots._base import Continuation
 from holovoice.runtime.messages._endpointing import EndpointingOptions
 from holovoice.runtime.messages._listening import ListeningOptions
 from holovoice.runtime.messages._overload import OverloadStep, Shedding
@@ -45,8 +46,9 @@ def of(kind, steps):
     ("result", "wait", "fires"),
     [
         (command(), timing.FIRE_AFTER_FADE, True),
-        (command(0.6), timing.FIRE_AFTER_SILENCE, True),
-        (command(can_go_on=True), timing.FIRE_OPEN_PHRASE_AFTER_SILENCE, True),
+        (command(0.6), timing.RECOGNISED_SILENCE + HOP, True),
+        (command(continuation=Continuation.WORDS), timing.FIRE_OPEN_PHRASE_AFTER_SILENCE, True),
+        (command(continuation=Continuation.VALUE), timing.FIRE_OPEN_VALUE_AFTER_SILENCE, True),
         (command(0.3), timing.REJECT_AFTER_SILENCE, False),
         (Recognition("go to", is_unfinished=True), timing.REJECT_UNFINISHED_AFTER_SILENCE, False),
     ],

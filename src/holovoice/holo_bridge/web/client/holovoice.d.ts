@@ -131,7 +131,7 @@ interface ServerMessages {
     target?: Id;
     pointers?: Pointer[];
   };
-  rejected: { utterance: number; text: string; reason: string; detail: string; answered?: boolean; retry_after_ms?: number };
+  rejected: { utterance: number; text: string; reason: string; detail: string; answered?: boolean; retry_after_ms?: number; slot?: string };
   transcript: { utterance: number; text: string; final: boolean; start_us: number; end_us: number };
   dictation: { active: boolean; mode: string; reason?: string };
   question: { utterance: number; kind: string; text: string; choices: Choice[]; slot?: string };

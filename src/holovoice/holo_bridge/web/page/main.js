@@ -26,6 +26,7 @@ const stage = new Stage($("canvas"), $("labels"), world, voice, () =>
     : ["Not connected", "Is the server running?"],
 );
 let [samples, hasMicrophone, isSampling, silentLevels, amiss] = [SAMPLES, false, false, 0, null];
+let shown = 0; // the utterance in the caption
 
 function notify(text) {
   Object.assign($("notice"), { textContent: text, hidden: !text });
@@ -71,6 +72,7 @@ voice.on("status", (status) => {
 });
 
 voice.on("welcome", ({ state }) => {
+  shown = 0;
   if (state.mode === "push_to_talk") voice.listen({ talking: true }); // the microphone's button is this page's
   if (state.mode === "wake_word") $("outcome").textContent = `Begin with “${state.wake_word}”.`;
 });
@@ -101,6 +103,7 @@ voice.on("command", (command) => {
   const meaning = [command.intent, ...Object.values(command.slots), command.slots.object ? null : command.target];
   const note = meaning.filter((each) => each != null).join(" · ");
   notify("");
+  shown = command.utterance;
   amiss = world.obey(command, stage.eye);
   if (amiss && !amiss.startsWith("Heard as")) voice.hush(); // its reply would claim success
   caption(amiss ? "rejected" : "command", `“${command.text}”`, amiss ?? note);
@@ -108,11 +111,13 @@ voice.on("command", (command) => {
 });
 
 voice.on("rejected", (rejection) => {
+  shown = rejection.utterance;
   caption("rejected", rejection.text ? `“${rejection.text}”` : "…", `Rejected: ${rejection.detail}.`);
   answers.add(rejection, rejection.detail);
 });
 
-voice.on("reply_start", ({ text }) => !amiss && ($("outcome").textContent = text));
+// A reply may have waited behind another, and must not be shown under a later utterance.
+voice.on("reply_start", ({ text, utterance = shown }) => !amiss && utterance >= shown && ($("outcome").textContent = text));
 voice.on("speech", ({ active }) => active && (amiss = null));
 voice.on("transcript", ({ text }) => caption("command", `“${text}”`, "Dictation"));
 voice.on("timing", (timing) => answers.time(timing));

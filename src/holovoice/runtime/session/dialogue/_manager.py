@@ -1,5 +1,7 @@
 """What an utterance leads to once it is understood, or is not: a command, a question, a reply or a rejection."""
 
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +10,7 @@ from holovoice.commands._active_grammar import CommandExample
 from holovoice.commands._match import Match
 from holovoice.commands._vocabulary import VocabularySource
 from holovoice.commands.language._phrasebook import phrasebook
+from holovoice.commands.language._words import begins_with_refusal
 from holovoice.runtime.messages._calls import HandlerOutcome, Intent, Reply, Unmatched
 from holovoice.runtime.messages._events import Command, Error, Help, Offer, Rejected
 from holovoice.runtime.messages._inputs import HandlerResult
@@ -50,6 +53,7 @@ class DialogueManager:
         self._outbox = outbox
         self._phrases = phrasebook(vocabularies.main.language)
         self._handler_calls: dict[int, _HandlerCall] = {}  # by ticket
+        self._cancelled_in = 0  # the latest utterance that refused a question
 
     @property
     def awaits_handler(self) -> bool:
@@ -60,6 +64,12 @@ class DialogueManager:
         if match.role in ("builtin", "answer"):
             return self._take_answer(said, match)
         question = self.questions.open
+        if question and said.follows_in_chain and not match.is_urgent:  # it must not overtake the command before it
+            self._outbox.observer.on_diverted(said.utterance, "question")
+            self.questions.hold(said, match)
+            return None
+        if said.follows_in_chain and self._cancelled_in == said.utterance - 1:
+            self._outbox.replies.drop_for_utterance(self._cancelled_in)  # "no, pressure 115" needs no "Cancelled"
         if not question or question.utterance < said.utterance:
             self.questions.close("superseded")
         elif match.question(said.text):  # from a handler that took its time
@@ -71,13 +81,26 @@ class DialogueManager:
             return None
         return self._ask_or_fire(command, said)
 
-    def refuse(self, said: ResolvedUtterance, refusal: Refused) -> None:
+    def refuse(
+        self, said: ResolvedUtterance, refusal: Refused, rivals: Sequence[tuple[ResolvedUtterance, Match]] = ()
+    ) -> None:
         """Take speech that was no command. A question, a handler or the chat endpoint may still take it up."""
-        if refusal.rivals and self._ask_which(said, refusal):
+        if begins_with_refusal(refusal.addressed_words or refusal.heard, self._vocabularies.main.language):
+            self.questions.close("cancelled")  # whatever followed the "no", a later "yes" must not fire it
+        if rivals and self._ask_which(said, refusal, rivals):
             return
         if refusal.addressed_words and self._responders.takes_unmatched:
             self._outbox.observer.on_diverted(said.utterance, "unmatched")
-            call = Unmatched(self._outbox.session, said.utterance, refusal.addressed_words, refusal.reason, said.target)
+            slot = refusal.out_of_range.slot if refusal.out_of_range else None
+            call = Unmatched(
+                self._outbox.session,
+                said.utterance,
+                refusal.addressed_words,
+                refusal.reason,
+                said.target,
+                slot,
+                refusal.detail,
+            )
             self._call_handler(call, said, refusal)
         else:
             self._chat_or_reject(said, refusal)
@@ -188,21 +211,31 @@ class DialogueManager:
     # Questions.
 
     def _ask(
-        self, kind: QuestionKind, text: str, commands: tuple[PendingCommand, ...], latest: ResolvedUtterance
+        self,
+        kind: QuestionKind,
+        text: str,
+        commands: tuple[PendingCommand, ...],
+        latest: ResolvedUtterance,
+        spelled: Collection[str] = (),
     ) -> None:
         anchors = frozenset(anchor for each in commands for anchor in self._references.anchors(each.said))
         self._outbox.observer.on_diverted(latest.utterance, "question")
         self.questions.ask(kind, text, commands, anchors, latest.utterance)
+        codes = [*spelled, *(code for each in commands for code in each.match.code_values)]
+        self._outbox.replies.say(text, utterance=latest.utterance, anchors=anchors, codes=codes)
 
-    def _ask_which(self, said: ResolvedUtterance, refusal: Refused) -> bool:
+    def _ask_which(
+        self, said: ResolvedUtterance, refusal: Refused, rivals: Sequence[tuple[ResolvedUtterance, Match]]
+    ) -> bool:
         """Ask "did you mean", unless one of the two commands could not fire. Return whether it was asked."""
-        resolved = [self._resolve(replace(said, text=rival.text), rival.match) for rival in refusal.rivals]
+        resolved = [self._resolve(*rival) for rival in rivals]
         commands = tuple(each for each in resolved if isinstance(each, PendingCommand))
         if len(commands) < len(resolved):
             return False
         self._reject(said, refusal, is_answered=True)
         text = self._phrases.did_you_mean.format(*(each.text.strip(" .!?") for each in refusal.rivals))
-        self._ask("choice", text, commands, said)
+        first, second = (set(re.findall(r"\w+", each.text)) for each in refusal.rivals)
+        self._ask("choice", text, commands, said, spelled=first ^ second if refusal.rivals[1].is_homophone else ())
         return True
 
     def _take_answer(self, said: ResolvedUtterance, answer: Match) -> Match | None:
@@ -222,6 +255,7 @@ class DialogueManager:
             match = match.with_answer(answer)
         elif answer.intent in ("no", "cancel"):
             self.questions.close("cancelled")
+            self._cancelled_in = said.utterance
             self._outbox.observer.on_diverted(said.utterance, "answer")
             self._outbox.replies.say(self._phrases.cancelled, utterance=said.utterance)
             return None
@@ -240,16 +274,18 @@ class DialogueManager:
         """Where a handler gave no reply, or there is no handler, the vocabulary's is spoken."""
         if not isinstance(outcome, Reply | Error):
             outcome = Reply(outcome if isinstance(outcome, str) else match.reply, position=match.action.reply_position)
-        self._reply(said, outcome)
+        self._reply(said, outcome, match.code_values)
 
-    def _reply(self, said: ResolvedUtterance, reply: Reply | Error) -> None:
+    def _reply(self, said: ResolvedUtterance, reply: Reply | Error, codes: Collection[str] = ()) -> None:
         self._outbox.observer.on_answered(said.utterance, speaks=isinstance(reply, Reply) and bool(reply.text))
         if isinstance(reply, Error):
             self._outbox.events.add(reply)
         elif reply.text:
             position = None if reply.position is None else as_position(reply.position)
             anchors = self._references.anchors(said)
-            self._outbox.replies.say(reply.text, utterance=said.utterance, position=position, anchors=anchors)
+            self._outbox.replies.say(
+                reply.text, utterance=said.utterance, position=position, anchors=anchors, codes=codes
+            )
 
     def _take_unmatched_result(
         self, said: ResolvedUtterance, refusal: Refused, outcome: HandlerOutcome
@@ -282,6 +318,12 @@ class DialogueManager:
         return replace(said, named=named), Match(block.action, slots, main.id, language=main.language)
 
     def _chat_or_reject(self, said: ResolvedUtterance, refusal: Refused) -> None:
+        if refusal.out_of_range:
+            reply = refusal.out_of_range.reply if refusal.addressed_words else ""
+            self._reject(said, refusal, is_answered=bool(reply))
+            if reply:
+                self._reply(said, Reply(reply))
+            return
         # A chat model would respond to a command or an answer that was nearly heard as if it had obeyed.
         is_open_question = bool(refusal.addressed_words) and refusal.reason == "no_match" and not self.questions.open
         chats = self._responders.chats and is_open_question
@@ -297,5 +339,6 @@ class DialogueManager:
             detail=refusal.detail,
             answered=is_answered,
             retry_after_ms=refusal.retry_after_ms,
+            slot=refusal.out_of_range.slot if refusal.out_of_range else None,
         )
         self._outbox.events.add(rejected)

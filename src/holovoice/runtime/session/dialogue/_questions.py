@@ -1,5 +1,6 @@
 """The one question that the assistant may have open, and what answers it."""
 
+from collections import deque
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -7,7 +8,7 @@ from holovoice._arrays import SAMPLE_RATE, samples_in
 from holovoice.commands._match import Match
 from holovoice.commands._selection import AskedSlot, BuiltinPhrase
 from holovoice.commands._vocabulary import VocabularySource
-from holovoice.runtime.messages._events import Choice, Question, QuestionEnd
+from holovoice.runtime.messages._events import Choice, Question, QuestionEnd, Rejected
 from holovoice.runtime.messages._requests import Id
 from holovoice.runtime.session.queues._outbox import Outbox
 from holovoice.runtime.session.scene._references import ResolvedUtterance
@@ -20,8 +21,8 @@ QuestionKind = Literal["confirm", "slot", "choice"]
 
 _ANSWER_PHRASES: dict[QuestionKind, tuple[BuiltinPhrase, ...]] = {
     "confirm": ("yes", "no", "cancel"),
-    "slot": ("cancel",),
-    "choice": ("first", "second", "cancel"),
+    "slot": ("no", "cancel"),
+    "choice": ("first", "second", "no", "cancel"),
 }
 
 
@@ -37,7 +38,7 @@ class PendingCommand(NamedTuple):
         return self.match.slots | self.said.named
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class OpenQuestion:
     """A question that the wearer can still answer, with the commands that depend on the answer."""
 
@@ -58,6 +59,7 @@ class QuestionTracker:
         self.open: OpenQuestion | None = None
         self.deadline_s: float | None = None  # if no more audio comes
         self._outbox = outbox
+        self._held: deque[tuple[ResolvedUtterance, Match]] = deque()
         self._position = 0  # the end of the latest hop
         self._position_at_deadline = 0  # when `deadline_s` was worked out
 
@@ -89,13 +91,26 @@ class QuestionTracker:
         )
         slot = commands[0].match.missing_slot if kind == "slot" else None
         self._outbox.events.add(Question(utterance, kind, text, choices, slot))
-        self._outbox.replies.say(text, utterance=utterance, anchors=anchors)
+
+    def hold(self, said: ResolvedUtterance, match: Match) -> None:
+        """Keep a later command of the chain that led to the question, until that is answered."""
+        self._held.append((said, match))
+
+    def take_released(self) -> tuple[ResolvedUtterance, Match] | None:
+        """The next command that was held, once no question stands before it."""
+        return self._held.popleft() if self._held and not self.open else None
 
     def close(self, reason: str) -> None:
         if self.open:
             self._outbox.events.add(QuestionEnd(self.open.utterance, reason))
             self._outbox.replies.drop_for_utterance(self.open.utterance)
             self.open = None
+            while self._held and reason != "answered":
+                said, _ = self._held.popleft()
+                detail = "the command before it in the chain did not fire"
+                self._outbox.events.add(
+                    Rejected(utterance=said.utterance, text=said.text, reason="cancelled", detail=detail)
+                )
             self.deadline_s = None
 
     def advance_to(self, position: int, *, may_time_out: bool) -> None:
@@ -103,8 +118,10 @@ class QuestionTracker:
         if self.open and may_time_out and position > self.open.times_out_at:
             self.close("timeout")
 
-    def expire(self, now_s: float) -> None:
-        if not self.open:
+    def expire(self, now_s: float, *, is_waiting: bool) -> None:
+        """While the session waits for the worker, the answer may be among the audio that it has yet to read."""
+        if not self.open or is_waiting:
+            self.deadline_s = None
             return
         if self.deadline_s is None or self._position != self._position_at_deadline:
             self._position_at_deadline = self._position

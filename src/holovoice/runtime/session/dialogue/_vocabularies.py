@@ -36,7 +36,7 @@ class _ClientVocabulary:
     scope: str
     object: Id | None  # it is active only while this is looked at
     is_enabled: bool
-    has_urgent: bool
+    compiled: CompiledVocabulary
 
 
 class SessionVocabularies:
@@ -45,6 +45,7 @@ class SessionVocabularies:
     def __init__(self, main: Vocabulary, outbox: Outbox) -> None:
         self.main = main  # the server's
         self.has_urgent = main.has_urgent  # whether any enabled vocabulary has an urgent command
+        self.patiences = main.patiences  # of the enabled intents that have their own
         self._outbox = outbox
         self._by_id: dict[str, _ClientVocabulary] = {}  # oldest first
         self._enabled: list[_ClientVocabulary] = []  # in order of precedence
@@ -66,8 +67,8 @@ class SessionVocabularies:
         return vocabulary.object if vocabulary else None
 
     def selection(self, looked_at: Id | None) -> GrammarSelection:
-        closed = frozenset(i for i, each in enumerate(self._enabled) if each.object not in (None, looked_at))
-        return GrammarSelection((*(each.source for each in self._enabled), self.main.source), closed)
+        inactive_sources = frozenset(i for i, each in enumerate(self._enabled) if each.object not in (None, looked_at))
+        return GrammarSelection((*(each.source for each in self._enabled), self.main.source), inactive_sources)
 
     def reload(self, main: Vocabulary) -> None:
         self.main = main
@@ -112,7 +113,7 @@ class SessionVocabularies:
         compiled: CompiledVocabulary = output.value
         self._by_id.pop(change.id, None)  # one that is replaced counts as the newest
         is_enabled = change.enabled is not False
-        self._by_id[change.id] = _ClientVocabulary(source, scope, change.object, is_enabled, compiled.has_urgent)
+        self._by_id[change.id] = _ClientVocabulary(source, scope, change.object, is_enabled, compiled)
         self._outbox.replies.prepare(compiled.likely_replies)
 
     def _check_room(self, id: str, source: VocabularySource) -> None:
@@ -139,7 +140,8 @@ class SessionVocabularies:
     def _announce(self, changed_id: str) -> None:
         newest_first = [each for each in reversed(self._by_id.values()) if each.is_enabled]
         self._enabled = sorted(newest_first, key=lambda each: _SCOPES_BY_PRECEDENCE.index(each.scope))
-        self.has_urgent = self.main.has_urgent or any(each.has_urgent for each in self._enabled)
+        self.has_urgent = self.main.has_urgent or any(each.compiled.has_urgent for each in self._enabled)
+        self.patiences = self.main.patiences.union(*(each.compiled.patiences for each in self._enabled))
         self._outbox.events.add(VocabularyReady(changed_id))
 
 

@@ -30,6 +30,7 @@ class ResolvedUtterance:
     target: Id | None = None
     pointers: tuple[Pointer, ...] = ()
     named: dict[str, Id] = field(default_factory=dict)  # the object in each slot of a scene list
+    follows_in_chain: bool = False  # it came straight after another command, in the same breath
 
     @property
     def objects(self) -> set[Id | None]:

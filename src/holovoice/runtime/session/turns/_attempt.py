@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from holovoice.asr._recognition import Candidate, Recognition
+from holovoice.commands._spotting import Extent
 from holovoice.runtime.session.turns._outcomes import Refused
 
-SURE_CONFIDENCE = 0.8  # needed to fire on the fast path, or where the VAD never heard clear speech
+SURE_CONFIDENCE = 0.75  # needed to fire on the fast path, or where the VAD never heard clear speech
 
 _NOTHING_HEARD = Recognition("")
 
@@ -15,12 +16,13 @@ class Attempt:
     """One run of the recogniser on an utterance as far as it had come, and its result once that is in."""
 
     started_at: int  # a sample index
-    first_opinion: "Attempt | None" = None  # if this one is the second model's
+    first_opinion: "Attempt | None" = None  # if this one is a second opinion
     may_ask: bool = False  # "did you mean" is allowed
+    extent: Extent = "whole"
     result: Recognition | Exception | None = None
 
     def set_result(self, result: Recognition | Exception) -> None:
-        """If the second model fails, the first one's result stands."""
+        """If a second opinion fails, the first result stands."""
         self.result = self.first_opinion.result if self.first_opinion and isinstance(result, Exception) else result
 
     @property
@@ -34,16 +36,20 @@ class Attempt:
         rival = self.recognition.rival
         if not (best and rival and self.may_ask and best.confidence + rival.confidence >= best.match.strictness):
             return ()
-        are_commands = all(each.match.intent and each.match.role in ("server", "client") for each in (best, rival))
+        are_commands = all(
+            each.match.intent and each.match.role in ("server", "client") and not each.match.then
+            for each in (best, rival)
+        )
         return (best, rival) if are_commands else ()
 
     def command(self, min_confidence: float = 0) -> Candidate | None:
         """The best candidate, if it is good enough to fire."""
         best = self.recognition.candidate
-        if not best or (self.rivals and not best.match.is_urgent):
+        rival = self.recognition.rival
+        if not best or ((self.rivals or (rival and rival.is_homophone)) and not best.match.is_urgent):
             return None
         first = self.first_opinion.command() if self.first_opinion else None
-        if first and first.match.meaning != best.match.meaning:  # one of the two models is wrong
+        if first and first.match.meaning != best.match.meaning:  # one of the two is wrong
             min_confidence = max(min_confidence, SURE_CONFIDENCE)
         return best if best.confidence >= max(min_confidence, best.match.strictness) else None
 
@@ -67,6 +73,8 @@ class Attempt:
             return Refused("", "failed", str(self.result))
         recognition = self.recognition
         heard = recognition.heard
+        if recognition.out_of_range:
+            return Refused.for_range(heard, recognition.out_of_range)
         if recognition.looped:
             return Refused(heard, "unintelligible", "the recogniser went round in a loop")
         if not heard or self.command():  # with a command, it was the VAD that doubted
@@ -79,4 +87,6 @@ class Attempt:
             return Refused(heard, "low_confidence", detail)
         if recognition.is_unfinished:
             return Refused(heard, "incomplete", "it is only the beginning of a command")
+        if recognition.dropped:
+            return Refused(heard, "no_match", f"it is not in the vocabulary, because of {recognition.dropped!r}")
         return Refused(heard, "no_match", "it is not in the vocabulary")

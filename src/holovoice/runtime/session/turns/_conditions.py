@@ -24,10 +24,16 @@ class TurnConditions(NamedTuple):
     is_dictating: bool = False
     is_taking_note: bool = False  # dictation during which no command is heard
     has_urgent_commands: bool = False
+    patiences: frozenset[float] = frozenset()  # of the intents that have their own
 
     @property
     def allows_speculation(self) -> bool:
         return self.shedding.step < OverloadStep.NO_SPECULATION
+
+    @property
+    def spots_urgent(self) -> bool:
+        """In dictation, an urgent word among others is text."""
+        return self.has_urgent_commands and not self.is_dictating
 
     @property
     def allows_second_opinion(self) -> bool:

@@ -10,6 +10,7 @@ from enum import Enum, auto
 
 from holovoice.asr._recognition import Candidate, Recognition
 from holovoice.audio._front_end import HOP, Hop
+from holovoice.commands.language._words import ends_in_negation
 from holovoice.runtime.messages._endpointing import EndpointingOptions
 from holovoice.runtime.messages._listening import ListeningOptions
 from holovoice.runtime.session.turns import _timing as timing
@@ -18,7 +19,14 @@ from holovoice.runtime.session.turns._attempt import Attempt
 from holovoice.runtime.session.turns._conditions import TOO_LATE, TurnConditions
 from holovoice.runtime.session.turns._onset import OnsetDetector
 from holovoice.runtime.session.turns._outcomes import Accepted, Ignored, Outcome, Refused
-from holovoice.runtime.session.turns._steps import BargeIn, ListeningStatus, TurnStep, UtteranceBegan, UtteranceEnded
+from holovoice.runtime.session.turns._steps import (
+    BargeIn,
+    ListeningStatus,
+    TurnStep,
+    UrgentHeard,
+    UtteranceBegan,
+    UtteranceEnded,
+)
 from holovoice.runtime.session.turns._turn import CUT_OFF, Turn, Verdict
 from holovoice.runtime.session.turns._utterance import VAD_LAG, Utterance
 
@@ -46,11 +54,14 @@ class Endpointer:
 
     def __init__(self, options: EndpointingOptions, listening: ListeningOptions, language: str) -> None:
         self._options = options
+        self._language = language
         self._gate = ActivationGate(listening, language)
         self._onsets = OnsetDetector()
         self._turn: Turn | None = None  # None while nobody speaks
+        self._has_barged_in = False  # in the open utterance
         self._losses: deque[range] = deque()
         self._not_before = 0  # the next utterance's audio begins no earlier
+        self._negated_until = -1  # an utterance that begins by then follows a dangling "do not"
 
     @property
     def now(self) -> int:
@@ -98,13 +109,12 @@ class Endpointer:
         turn = self._turn
         if not turn:
             return []
-        turn.awaited = None
-        turn.may_ask = self._gate.listening.did_you_mean
-        turn.drop_outdated_attempts()
-        decision = self._decide(turn, conditions)
-        steps = turn.take_steps()
+        turn.resume(may_ask=self._gate.listening.did_you_mean)
+        steps = self._spot_urgent(turn, conditions)
+        decision = None if turn.awaited else self._decide(turn, conditions)
+        steps += turn.take_steps()
         if isinstance(decision, Verdict):
-            return [*steps, self._end(turn, self._outcome_of(decision, turn.utterance, conditions), decision.attempt)]
+            return [*steps, self._end(turn, self._outcome_of(decision, turn, conditions), decision.attempt)]
         if decision:
             return [*steps, self._end(turn, decision), *self._begin_overflow(turn, decision)]
         return steps
@@ -173,6 +183,16 @@ class Endpointer:
             case _:
                 return Refused(turn.heard, "too_long", "speech went on for 15 s with no pause")
 
+    def _spot_urgent(self, turn: Turn, conditions: TurnConditions) -> list[TurnStep]:
+        """An urgent command fires even in speech that is too long, or has lost some audio."""
+        is_heard = self._state_of(turn, conditions) in (TurnState.RECOGNISING, TurnState.DAMAGED)
+        verdict = turn.spot_urgent(conditions) if is_heard and not conditions.is_too_old else None
+        if not (verdict and isinstance(verdict.result, Candidate)):
+            return []
+        utterance = turn.utterance
+        outcome = Accepted(verdict.result, verdict.attempt.recognition.direction)
+        return [UrgentHeard(UtteranceEnded(outcome, verdict.attempt, utterance.audio, utterance.voice))]
+
     @property
     def _is_released(self) -> bool:
         return not self._gate.listening.takes_speech
@@ -206,46 +226,57 @@ class Endpointer:
         return []
 
     def _begin(self) -> UtteranceBegan:
-        self._turn = Turn(Utterance(self.now, self._onsets.recent_hops, self._not_before), self._options)
+        self._turn = Turn(
+            Utterance(self.now, self._onsets.recent_hops, self._not_before), self._options, self._language
+        )
         return UtteranceBegan()
 
     def _begin_overflow(self, ended: Turn, outcome: Outcome) -> list[TurnStep]:
         """The rest of a sentence that was too long must not pass for a command, so it is followed to its end."""
         if not (isinstance(outcome, Refused) and outcome.reason == "too_long") or _has_paused(ended.utterance):
             return []
-        rest = Utterance(self.now, self._onsets.recent_hops, self._not_before)
-        rest.last_speech = ended.utterance.last_speech
-        self._turn = Turn(rest, self._options, is_overflow=True)
+        rest = ended.utterance.rest(self._onsets.recent_hops, self._not_before)
+        self._turn = Turn(rest, self._options, self._language, is_overflow=True)
         return [UtteranceBegan()]
 
     def _detect_barge_in(self, turn: Turn) -> list[TurnStep]:
         utterance = turn.utterance
         needed = timing.TRAILING_BARGE_IN_AFTER if self._onsets.trails_a_command(utterance) else timing.BARGE_IN_AFTER
-        if turn.has_barged_in or utterance.clear_speech < needed:
+        if self._has_barged_in or utterance.clear_speech < needed:
             return []
-        turn.has_barged_in = utterance.is_from_wearer and self._gate.is_awake(utterance.onset)
-        return [BargeIn()] if turn.has_barged_in else []
+        self._has_barged_in = utterance.is_from_wearer and self._gate.is_awake(utterance.onset)
+        return [BargeIn()] if self._has_barged_in else []
 
     # Ending an utterance.
 
-    def _outcome_of(self, verdict: Verdict, utterance: Utterance, conditions: TurnConditions) -> Outcome:
+    def _outcome_of(self, verdict: Verdict, turn: Turn, conditions: TurnConditions) -> Outcome:
         """Hold a verdict to the wake word, the audio's age and the command before it."""
         recognition = verdict.attempt.recognition
+        utterance = turn.utterance
         if isinstance(verdict.result, Candidate):
-            return self._fire(verdict.result, recognition, utterance, conditions)
+            command = turn.spotter.still_to_fire(verdict.result)
+            return self._accept_or_refuse(command, recognition, utterance, conditions) if command else Ignored()
         refusal = verdict.result
+        if ends_in_negation(refusal.heard, self._language):
+            self._negated_until = utterance.last_speech + timing.NEGATION_CARRIES_FOR
+        if turn.spotter.has_fired:  # these were only the words around an urgent command
+            return Ignored()
         if refusal.reason == "cut_off":
             return refusal
         if refusal.reason == "no_speech" or recognition.is_aside:
             return Ignored() if self._onsets.trails_a_command(utterance) else refusal
         return self._gate.screen(refusal, utterance.onset)
 
-    def _fire(
+    def _accept_or_refuse(
         self, command: Candidate, recognition: Recognition, utterance: Utterance, conditions: TurnConditions
     ) -> Outcome:
         self._onsets.note_command(utterance)
         if conditions.is_too_old:
             return replace(TOO_LATE, heard=command.text)
+        is_negated = utterance.onset <= self._negated_until
+        self._negated_until = -1
+        if is_negated and not command.match.is_urgent and command.match.role != "builtin":
+            return Refused(command.text, "negated", "a negation came just before it")
         if not self._gate.admits(command.match, utterance.onset):
             return Refused(recognition.heard, "no_wake_word", f"say {self._gate.listening.wake_word!r} first")
         self._gate.wake(utterance.now)
@@ -254,8 +285,9 @@ class Endpointer:
     def _end(self, turn: Turn, outcome: Outcome, attempt: Attempt | None = None) -> UtteranceEnded:
         utterance = turn.utterance
         self._turn = None
+        self._has_barged_in = False
         self._not_before = utterance.now - HOP
-        return UtteranceEnded(outcome, attempt, range(utterance.start, utterance.now), utterance.voice)
+        return UtteranceEnded(outcome, attempt, utterance.audio, utterance.voice)
 
 
 def _is_too_long(utterance: Utterance) -> bool:

@@ -26,14 +26,15 @@ class ExcerptReader:
     mics: MicPositions = ()
     mouth: Spectra | None = None  # the gains of the wearer's profile
 
-    def read(self, utterance: Utterance, stop: int) -> Floats | BeamformerInput:
+    def read(self, utterance: Utterance, stop: int, start: int | None = None) -> Floats | BeamformerInput:
+        start = utterance.start if start is None else start
         channels = healthy_channels(utterance.hops[-1].faults)
         if len(channels) == 1:
-            return self.ring.read(utterance.start, stop)[:, channels[0]].copy()
+            return self.ring.read(start, stop)[:, channels[0]].copy()
         first = min(utterance.start, max(utterance.start - NOISE_CONTEXT, utterance.earlier_hops[0].end - HOP))
         return BeamformerInput(
             samples=self.ring.read(first, stop)[:, channels],
-            start=utterance.start - first,
+            start=start - first,
             voices=[range(each.start - first, each.stop - first) for each in _voiced_spans(utterance)],
             reference=channels.index(utterance.channel) if utterance.channel in channels else 0,
             mics=tuple(self.mics[channel] for channel in channels) if self.mics else (),

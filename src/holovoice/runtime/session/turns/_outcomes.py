@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from holovoice.asr._recognition import Candidate
+from holovoice.commands._match import OutOfRange
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Refused:
     addressed_words: str = ""  # what was heard, less any wake word, if it was meant for the assistant
     rivals: tuple[Candidate, ...] = ()  # two commands, of which it was probably one
     retry_after_ms: int | None = None
+    out_of_range: OutOfRange | None = None
+
+    @classmethod
+    def for_range(cls, heard: str, value: OutOfRange) -> "Refused":
+        return cls(heard, "no_match", f"{value.slot} must be {value.allowed}", out_of_range=value)
 
 
 @dataclass(frozen=True)

@@ -23,11 +23,11 @@ class BargeIn:
 
 @dataclass(frozen=True)
 class AttemptStarted:
-    """The endpointer's request to recognise an utterance up to `audio_stop`. The result goes to `add_result`."""
+    """The endpointer's request to recognise these samples of an utterance. The result goes to `add_result`."""
 
     attempt: Attempt
     utterance: Utterance
-    audio_stop: int
+    audio: range
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,13 @@ class AttemptDropped:
     """The endpointer's report that an attempt's result is no longer needed, because the speech went on."""
 
     attempt: Attempt
+
+
+@dataclass(frozen=True)
+class UrgentHeard:
+    """The endpointer's decision that an urgent command fires now, though the wearer is still talking."""
+
+    ended: "UtteranceEnded"  # as if the utterance had ended here. What follows counts as a new one
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class UtteranceEnded:
     voice: range
 
 
-TurnStep = UtteranceBegan | BargeIn | AttemptStarted | AttemptDropped | UtteranceEnded
+TurnStep = UtteranceBegan | BargeIn | AttemptStarted | AttemptDropped | UrgentHeard | UtteranceEnded
 
 
 class ListeningStatus(NamedTuple):

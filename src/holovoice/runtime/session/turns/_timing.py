@@ -10,7 +10,7 @@ FIRE_AFTER_FADE = samples_in(96)  # outlasts the closure of a stop consonant
 ATTEMPT_AFTER_SILENCE = samples_in(64)
 FIRE_AFTER_SILENCE = samples_in(128)
 FIRE_OPEN_PHRASE_AFTER_SILENCE = samples_in(352)  # "move left" may yet become "move left ten centimeters"
-FIRE_FREE_TEXT_AFTER_SILENCE = samples_in(800)
+FIRE_OPEN_VALUE_AFTER_SILENCE = samples_in(800)  # people pause inside a number, a code or free text
 REJECT_AFTER_SILENCE = samples_in(480)
 REJECT_UNFINISHED_AFTER_SILENCE = samples_in(960)  # the wearer is looking for the part's name
 RECOGNISED_SILENCE = samples_in(240)  # the most that is sent to the recogniser; what lies beyond is only noise
@@ -23,6 +23,13 @@ LONGEST_URGENT_COMMAND = samples_in(1500)
 SHORTEST_CHATTER = samples_in(2000)  # so much speech that came near no command is taken for conversation
 SHORTEST_WORD = samples_in(120)  # a shorter loss of audio in the quiet after speech can hide nothing
 SHORTEST_BYSTANDER_TURN = samples_in(640)  # after so much of a bystander, the wearer's voice is a new utterance
+
+# While the wearer goes on talking, the speech so far is searched for an urgent command.
+SPOTTING_INTERVAL = samples_in(640)
+SPOTTING_DELAY = samples_in(240)  # from the start of such an attempt to when its result is needed
+SPOTTING_WINDOW = samples_in(2400)  # of talk that is no command, only so much is searched
+
+NEGATION_CARRIES_FOR = samples_in(3000)  # "do not", and after a pause "open the valve"
 
 # After a command has fired.
 CONSONANT_RELEASE = samples_in(400)  # for so long, a faint sound is the end of its last word and no new utterance

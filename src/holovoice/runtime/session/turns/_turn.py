@@ -3,11 +3,15 @@
 from dataclasses import dataclass, replace
 
 from holovoice.asr._recognition import Candidate
+from holovoice.commands._match import Match
+from holovoice.commands.definition.slots._base import Continuation
+from holovoice.commands.language._words import ends_in_negation
 from holovoice.runtime.messages._endpointing import EndpointingOptions
 from holovoice.runtime.session.turns import _timing as timing
 from holovoice.runtime.session.turns._attempt import SURE_CONFIDENCE, Attempt
 from holovoice.runtime.session.turns._conditions import TurnConditions
 from holovoice.runtime.session.turns._outcomes import Refused
+from holovoice.runtime.session.turns._spotter import UrgentSpotter
 from holovoice.runtime.session.turns._steps import AttemptDropped, AttemptStarted, TurnStep
 from holovoice.runtime.session.turns._utterance import VAD_LAG, Utterance
 
@@ -33,14 +37,18 @@ class Turn:
     The `follow_` methods return None until there is a verdict. If one needs a result first, `awaited` names it.
     """
 
-    def __init__(self, utterance: Utterance, options: EndpointingOptions, *, is_overflow: bool = False) -> None:
+    def __init__(
+        self, utterance: Utterance, options: EndpointingOptions, language: str, *, is_overflow: bool = False
+    ) -> None:
         self.utterance = utterance
+        self._language = language
         self.is_overflow = is_overflow  # it is the rest of an utterance that was too long
-        self.has_barged_in = False
-        self.may_ask = False  # whether new attempts may end in "did you mean"
+        self._may_ask = False  # whether new attempts may end in "did you mean"
         self.heard = ""  # in the latest result that fired nothing
         self.awaited: Attempt | None = None
+        self.spotter = UrgentSpotter(utterance)
         self._options = options
+        self._patiences = [options.patience]  # the setting's, and those of the intents that have their own
         self._at_fade: Attempt | None = None
         self._at_silence: Attempt | None = None
         self._is_chatter = False  # it began as no command does, so nothing is attempted until it ends
@@ -61,9 +69,12 @@ class Turn:
         self._at_silence = None
         self._is_chatter = False
         self.awaited = None
+        self.spotter.discard_attempt()
 
-    def drop_outdated_attempts(self) -> None:
-        """An attempt is of no use once the speech has gone on."""
+    def resume(self, *, may_ask: bool) -> None:
+        """Begin a new decision. An attempt is of no use once the speech has gone on."""
+        self.awaited = None
+        self._may_ask = may_ask
         if self._at_fade and self.utterance.last_loud > self._at_fade.started_at:
             self._steps.append(AttemptDropped(self._at_fade))
             self._at_fade = None
@@ -71,7 +82,17 @@ class Turn:
             self._steps.append(AttemptDropped(self._at_silence))
             self._at_silence = None
 
+    def spot_urgent(self, conditions: TurnConditions) -> Verdict | None:
+        """An urgent command that fires now, and does not end the utterance."""
+        attempt = self.spotter.due_attempt
+        if attempt and not self._must_wait_for(attempt) and (command := self.spotter.take_result(attempt)):
+            return Verdict(attempt, command)
+        if conditions.spots_urgent and conditions.allows_speculation and (step := self.spotter.start_attempt()):
+            self._steps.append(step)
+        return None
+
     def follow_speech(self, conditions: TurnConditions) -> Verdict | None:
+        self._patiences = [self._options.patience, *conditions.patiences]
         verdict = self._follow_fade(conditions)
         if verdict or self.awaited:
             return verdict
@@ -102,7 +123,8 @@ class Turn:
         # During dictation, the rest of a word in which a command fired would be dictated.
         may_hurry = command and (command.match.is_urgent or not conditions.is_dictating)
         if command and may_hurry and not command.match.can_go_on and self._sounds_like_speech:
-            return Verdict(attempt, command)
+            has_faded = self.utterance.faded_for >= timing.FIRE_AFTER_FADE * self._patience_of(command)
+            return Verdict(attempt, command) if has_faded else None
         self._note_result(attempt)
         return None
 
@@ -118,19 +140,22 @@ class Turn:
         if not self._has_been_silent(first_wait) or self._is_too_short or self._must_wait_for(attempt):
             return None
         if self._needs_second_opinion(attempt, conditions):
-            self._at_silence = self._start_attempt(first_opinion=attempt)
+            if utterance.silent_for >= timing.RECOGNISED_SILENCE:
+                self._at_silence = self._start_attempt(first_opinion=attempt)
             return None
         self._note_result(attempt)
         return self._verdict_after_silence(attempt)
 
     def _verdict_after_silence(self, attempt: Attempt) -> Verdict | None:
         if command := attempt.command(0 if self._sounds_like_speech else SURE_CONFIDENCE):
-            match = command.match
-            wait = timing.FIRE_FREE_TEXT_AFTER_SILENCE if match.free_text else timing.FIRE_OPEN_PHRASE_AFTER_SILENCE
-            return Verdict(attempt, command) if not match.can_go_on or self._has_been_silent(wait) else None
-        is_unfinished = attempt.recognition.is_unfinished
-        wait = timing.REJECT_UNFINISHED_AFTER_SILENCE if is_unfinished else timing.REJECT_AFTER_SILENCE
-        return Verdict(attempt, attempt.refusal()) if self._has_been_silent(wait) else None
+            wait = _wait_before_firing(command.match) * self._patience_of(command)
+            return Verdict(attempt, command) if self.utterance.silent_for >= wait else None
+        recognition = attempt.recognition
+        if recognition.is_unfinished or ends_in_negation(recognition.heard, self._language):
+            wait = timing.REJECT_UNFINISHED_AFTER_SILENCE * max(self._patiences)
+        else:
+            wait = timing.REJECT_AFTER_SILENCE * self._options.patience
+        return Verdict(attempt, attempt.refusal()) if self.utterance.silent_for >= wait else None
 
     def _silence_before_attempt(self, conditions: TurnConditions) -> int:
         if self._is_chatter:
@@ -148,15 +173,22 @@ class Turn:
         return attempt if is_whole and attempt.early_command else None
 
     def _needs_second_opinion(self, attempt: Attempt, conditions: TurnConditions) -> bool:
-        """Long talk that comes near no command does not."""
-        is_available = self._options.has_second_opinion and conditions.allows_second_opinion
-        return is_available and attempt.is_doubtful and (attempt.is_near_a_command or self.utterance.is_brief)
+        """A doubtful result is heard again with more of its ending, such as the late "p" of "up".
+
+        A second model, if there is one, hears it. Long talk that comes near no command is not heard again.
+        """
+        if not (conditions.allows_second_opinion and attempt.is_doubtful):
+            return False
+        if self._options.has_second_opinion:
+            return attempt.is_near_a_command or self.utterance.is_brief
+        is_whole = attempt.started_at >= self.utterance.last_speech + timing.RECOGNISED_SILENCE
+        return self.utterance.is_brief and not is_whole and attempt.recognition.nearest is not None
 
     def _start_attempt(self, first_opinion: Attempt | None = None) -> Attempt:
         utterance = self.utterance
-        attempt = Attempt(utterance.now, first_opinion, self.may_ask)
+        attempt = Attempt(utterance.now, first_opinion, self._may_ask)
         audio_stop = min(utterance.now, utterance.last_speech + timing.RECOGNISED_SILENCE)
-        self._steps.append(AttemptStarted(attempt, utterance, audio_stop))
+        self._steps.append(AttemptStarted(attempt, utterance, range(utterance.start, audio_stop)))
         return attempt
 
     def _must_wait_for(self, attempt: Attempt) -> bool:
@@ -169,7 +201,11 @@ class Turn:
             self._is_chatter = True
 
     def _with_patience(self, samples: int) -> int:
-        return round(samples * self._options.patience)
+        """Until the intent is known, it may be the least patient."""
+        return round(samples * min(self._patiences))
+
+    def _patience_of(self, command: Candidate) -> float:
+        return command.match.commands[-1].action.patience or self._options.patience
 
     def _has_been_silent(self, samples: int) -> bool:
         return self.utterance.silent_for >= self._with_patience(samples)
@@ -185,3 +221,11 @@ class Turn:
     @property
     def _sounds_like_speech(self) -> bool:
         return self.utterance.peak_speech_probability >= _CREDIBLE_SPEECH_PROBABILITY
+
+
+def _wait_before_firing(match: Match) -> int:
+    if not match.can_go_on:
+        return timing.FIRE_AFTER_SILENCE
+    if match.continuation is Continuation.VALUE or match.commands[-1].free_text:
+        return timing.FIRE_OPEN_VALUE_AFTER_SILENCE
+    return timing.FIRE_OPEN_PHRASE_AFTER_SILENCE

@@ -61,6 +61,12 @@ class Utterance:
             if hop.end > max(self.start, onset - VAD_LAG):
                 self.add(hop)
 
+    def rest(self, earlier_hops: Iterable[Hop], not_before: int) -> "Utterance":
+        """A new utterance from here on, which counts its silence from the same last speech."""
+        rest = Utterance(self.now, earlier_hops, not_before)
+        rest.last_speech = self.last_speech
+        return rest
+
     def add(self, hop: Hop) -> None:
         self.now = hop.end
         self.hops.append(hop)
@@ -112,6 +118,10 @@ class Utterance:
     @property
     def is_brief(self) -> bool:
         return self.speech_length < LONGEST_BRIEF_UTTERANCE
+
+    @property
+    def audio(self) -> range:
+        return range(self.start, self.now)
 
     @property
     def voice(self) -> range:

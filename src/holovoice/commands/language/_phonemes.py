@@ -5,7 +5,7 @@ import os
 import re
 import threading
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from holovoice._errors import HoloVoiceError
 
@@ -15,6 +15,8 @@ _UTF8 = 1
 _IPA = 2
 _CLAUSE = re.compile(r"(.+?)(?:([,;:.!?])[,;:.!?]*(?:\s+|$)|$)", re.DOTALL)
 _LANGUAGE_SWITCH = re.compile(r"\([^)]*\)")
+
+_VOICES = {"en": "en-us", "zh": "cmn"}
 
 _lock = threading.Lock()  # the library has one voice and one buffer for the whole process
 
@@ -34,12 +36,28 @@ def _library() -> ctypes.CDLL:
     return library
 
 
+@lru_cache(maxsize=1)  # it reads files, and so is slow
+def _select_voice(voice: str) -> None:
+    if _library().espeak_SetVoiceByName(voice.encode()):
+        _select_voice.cache_clear()
+        raise HoloVoiceError(f"espeak-ng has no language {voice!r}")
+
+
+@lru_cache(maxsize=50_000)
+def word_sounds(word: str, language: str) -> str:
+    """A word's phonemes, with no marks of stress or length. Without espeak-ng, its letters stand in for them."""
+    try:
+        sounds = phonemes(word, _VOICES.get(language, language))
+    except HoloVoiceError:
+        return word
+    return "".join(char for char in sounds if unicodedata.category(char) in ("Ll", "Lo")) or word
+
+
 def phonemes(text: str, voice: str) -> str:
     """With the punctuation that espeak-ng drops, since Piper takes its pauses and intonation from it."""
     with _lock:
         library = _library()
-        if library.espeak_SetVoiceByName(voice.encode()):
-            raise HoloVoiceError(f"espeak-ng has no language {voice!r}")
+        _select_voice(voice)
         clauses = []
         for words, mark in _CLAUSE.findall(text.replace("\0", " ").replace("[[", "[ [")):
             encoded = words.encode(errors="replace")
