@@ -92,8 +92,11 @@ def _changes_meaning(
                 return True
         return False
 
-    if not extra:
-        return any(word.is_number or word.is_negation for word in missing)
+    if not extra:  # a recogniser that expects a sentence will finish it, or fill in a slot, by itself
+        rest = sentence[missing[-1].at.stop :]
+        without = grammar.match(sentence[: missing[0].at.start] + rest)
+        is_needed = without.meaning != match.meaning if without else not spelling(rest)
+        return is_needed or any(word.is_number or word.is_negation for word in missing)
     if not missing:
         is_marked = any(word.key in (*words.refusals, *words.prefixes) for word in extra)
         return is_marked or len(_sounds(extra)) >= LEFT_OVER_SOUNDS or any(word.is_exact for word in extra)
