@@ -47,7 +47,7 @@ def account(heard, sentence):
         ("Take a photo of my good side", "Take a photo"),
         ("Open the valve halfway", "Open the valve"),
         ("Computer", "Compute"),
-        ("Look the", "Lock the arm"),
+        ("Lock the", "Lock the arm"),
         ("Don't add a note hello", "Add a note hello"),
     ],
 )
