@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from holovoice._errors import HoloVoiceError
 from holovoice.commands._match import Match, Role, interpret
@@ -20,7 +20,7 @@ from holovoice.commands.definition._model import CommandAction
 from holovoice.commands.definition._summary import merged
 from holovoice.commands.definition.slots._base import Continuation
 from holovoice.commands.grammar._automaton import Automaton
-from holovoice.commands.grammar._chains import ChainMember, join_networks
+from holovoice.commands.grammar._chains import ChainMember, ChainPlace, join_networks
 from holovoice.commands.grammar._network import Node
 from holovoice.commands.grammar._scene_names import SceneNameLists
 from holovoice.commands.grammar._wake_word import ALONE, add_wake_word, after_wake_word, check_wake_word
@@ -47,9 +47,10 @@ class _Layer(NamedTuple):
     entry: Node
 
     @property
-    def place_in_chain(self) -> Literal["anywhere", "first", "alone"]:
+    def place_in_chain(self) -> ChainPlace:
         if self.role == "builtin":
-            return "first" if self.vocabulary.intents[0] in ("yes", "no", "cancel") else "alone"
+            places: dict[str, ChainPlace] = {"yes": "first_if_joined", "no": "first", "cancel": "first"}
+            return places.get(self.vocabulary.intents[0], "alone")
         return "anywhere" if self.role != "answer" and self.vocabulary.definition.chains else "alone"
 
 
@@ -144,10 +145,13 @@ class ActiveGrammar:
             commands.append(
                 replace(command, span=locate(text, parse.effects[first][1][1], end) if len(parts) > 1 else None)
             )
+        continuation = Continuation.NONE if commands[-1].is_urgent else parse.continuation
+        if commands[0].role == "builtin" and spelling(text) in ("ok", *lexicon(self.language).greetings):
+            continuation = Continuation.WORDS  # "okay" may only be the start of something else
         return replace(
             commands[0],
             then=tuple(commands[1:]),
-            continuation=Continuation.NONE if commands[-1].is_urgent else parse.continuation,
+            continuation=continuation,
             has_wake_word=parse.effects[0][0] == "wake",
             out_of_range=next(filter(None, (each.out_of_range for each in commands)), None),
         )

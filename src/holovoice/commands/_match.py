@@ -114,7 +114,7 @@ def interpret(effects: tuple[Effect, ...], text: str, definition: VocabularyDefi
         return None
     names: dict[str, SceneName | None] = {}
     free_text: dict[range, str] = {}
-    codes = set()
+    converted: dict[str, ConvertedValue] = {}
     out_of_range: OutOfRange | None = None
     value: Any = None
     first = 0
@@ -134,7 +134,10 @@ def interpret(effects: tuple[Effect, ...], text: str, definition: VocabularyDefi
             if span:
                 free_text[span] = operand
             if isinstance(value, ConvertedValue):
-                codes |= {operand} if value.slot_type.is_code else set()
+                earlier = converted.get(operand)
+                if earlier and not value.slot_type.may_correct(earlier.written, value.written):
+                    return None
+                converted[operand] = value
                 if out_of_range and out_of_range.slot == operand:  # it has been corrected
                     out_of_range = None
                 if value.value is None:
@@ -148,7 +151,7 @@ def interpret(effects: tuple[Effect, ...], text: str, definition: VocabularyDefi
         language=definition.language,
         names=names,
         free_text=free_text,
-        codes=frozenset(codes),
+        codes=frozenset(name for name, each in converted.items() if each.slot_type.is_code),
         out_of_range=out_of_range,
     )
 

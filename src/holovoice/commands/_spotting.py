@@ -11,6 +11,7 @@ from holovoice.commands.definition.slots._base import Continuation
 from holovoice.commands.language._words import is_negation, word_spans
 
 WORDS_BEFORE_CUT = 2  # audio that ends in "the stopwatch is" may be heard as "the stop watching"
+MAX_WORDS = 100  # more than can be said in one utterance. The work grows with their square
 NEGATION_REACH = 3  # words: "don't you ever stop"
 
 # How much of an utterance a text is. Where the audio was cut, the word at the cut may be only half of one.
@@ -22,6 +23,8 @@ def spot_urgent(text: str, grammar: ActiveGrammar, extent: Extent = "whole") -> 
     if not grammar.has_urgent:
         return None
     spans = word_spans(text, grammar.language)
+    if len(spans) > MAX_WORDS:
+        return None
     found = list(_commands_within(text, spans, grammar))
     for words, match in found:
         if not (match and match.is_urgent) or _is_negated(text, spans, words, grammar.language):

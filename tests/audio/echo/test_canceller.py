@@ -48,7 +48,10 @@ def test_it_does_not_obey_an_echo_that_comes_after_the_reply_has_ended():
 
 
 def test_it_does_not_obey_a_reply_that_is_held_up_halfway():
-    assert commands(room().say("Hold the part very still now. Take a picture. Show the engine.", 0.1, stall=(0.6, 0.25))) == []
+    assert (
+        commands(room().say("Hold the part very still now. Take a picture. Show the engine.", 0.1, stall=(0.6, 0.25)))
+        == []
+    )
 
 
 @pytest.mark.parametrize(("channels", "start_s"), [(1, 0.3), (1, 2), (5, 1)])

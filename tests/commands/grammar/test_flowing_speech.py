@@ -56,6 +56,8 @@ def meaning(text, source=ROBOT):
         ("rotate it 20 degrees, no, 500", []),
         ("rotate it 20 degrees, no", []),
         ("pump no valve", []),
+        ("select the pump, no valve", []),
+        ("select the pump, no, valve", [("Select", "valve")]),
     ],
 )
 def test_each_word_reaches_its_slot_and_its_command(text, expected):

@@ -116,6 +116,15 @@ def test_answers_as_people_give_them(answer, fires):
     assert (bool(commands(events)), len(of(QuestionEnd, events))) == (fires, 1)
 
 
+@pytest.mark.parametrize(
+    ("text", "fired"),
+    [("okay, stop", ["Stop"]), ("okay open the valve", []), ("yes and open the valve", ["Pressure", "Open"])],
+)
+def test_an_okay_before_another_command_confirms_nothing(text, fired):
+    (wearer := client()).type("pressure 105")
+    assert [intent for intent, _ in commands(wearer.type(text))] == fired
+
+
 @pytest.mark.parametrize(("refusal", "recorded"), [("no, pressure 115", [115]), ("no, the other one", [])])
 def test_a_refusal_ends_the_question_whatever_follows(refusal, recorded):
     (wearer := client()).type("pressure 105")

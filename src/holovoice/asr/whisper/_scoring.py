@@ -26,9 +26,10 @@ from holovoice.sync.scheduler._job import SlicedJob
 from holovoice.trace._stages import Stage
 
 RIVAL_SHARE = 0.5  # of the best command's probability, from which a rival is worth asking about
-UNSPOKEN_POINT_LEAD = 3.0  # nats, which is odds of twenty to one
+UNSPOKEN_MARK_LEAD = 3.0  # nats, which is odds of twenty to one
 
-_POINT = re.compile(r"(\d+)\.(\d+)")
+_MARK_IN_NUMBER = re.compile(r"(\d+)([-.])(\d+)")
+_MARK_WORDS = {".": "point", "-": "to"}
 
 
 class UtteranceScorer:
@@ -56,7 +57,7 @@ class UtteranceScorer:
         plain = self._grammar.match_or_explain(heard)  # the unconstrained guess, as one more candidate
         yield Stage.SCORING
         if plain and plain.out_of_range:
-            if not (respelled := (yield from self._without_unspoken_point(heard))):
+            if not (respelled := (yield from self._without_unspoken_mark(heard))):
                 return replace(found, out_of_range=plain.out_of_range, is_unfinished=False)
             heard = respelled
             plain = self._grammar.match(heard)
@@ -115,20 +116,20 @@ class UtteranceScorer:
             ]
         return sorted(commands, key=lambda each: -each.score)
 
-    def _without_unspoken_point(self, heard: str) -> SlicedJob[str | None]:
+    def _without_unspoken_mark(self, heard: str) -> SlicedJob[str | None]:
         """Whisper may write "eighty-nine forty-three" as 89.43. Scoring the words shows whether "point" was said."""
         language = self._grammar.language
-        respelled, count = _POINT.subn(r"\1 \2", heard)
-        if count != 1 or language != "en" or not self._grammar.match(respelled):
+        marks = list(_MARK_IN_NUMBER.finditer(heard))
+        respelled = _MARK_IN_NUMBER.sub(r"\1 \3", heard)
+        if len(marks) != 1 or language != "en" or not self._grammar.match(respelled):
             return None
-        # The decimals may have been said as one number, or digit by digit.
-        with_point = [
-            _POINT.sub(r"\1 point \2", heard),
-            _POINT.sub(lambda each: f"{each[1]} point {' '.join(each[2])}", heard),
-        ]
-        spoken = [" ".join(spell_out(each, language).split()).replace(" .", ".") for each in (respelled, *with_point)]
+        first, mark, second = marks[0].groups()
+        # Decimals may have been said as one number, or digit by digit.
+        with_word = (f"{first} {_MARK_WORDS[mark]} {each}" for each in (second, " ".join(second)))
+        readings = (respelled, *(heard.replace(marks[0][0], each) for each in with_word))
+        spoken = [" ".join(spell_out(each, language).split()).replace(" .", ".") for each in readings]
         without, *others = yield from self._score_texts(spoken)
-        if without.score < max(each.score for each in others) + UNSPOKEN_POINT_LEAD:
+        if without.score < max(each.score for each in others) + UNSPOKEN_MARK_LEAD:
             return None
         free = self._result.free._replace(tokens=self._whisper.tokenize(f" {respelled}"))
         self._result = replace(self._result, free=free)

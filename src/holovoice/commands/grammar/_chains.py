@@ -11,12 +11,15 @@ from holovoice.commands.language._lexicon import UNSPACED_LANGUAGES, lexicon
 CHAIN_COST = 11  # more than free text, so that whatever can be one command is one
 LEADING_JOINER_COST = 2  # more than a word that is merely tolerated
 
+# A "no" may come before any command. A "yes" needs a joiner, since "okay, stop" confirms nothing.
+ChainPlace = Literal["anywhere", "first", "first_if_joined", "alone"]
+
 
 class ChainMember(NamedTuple):
     """One vocabulary's network, and where its commands may stand in a chain."""
 
     entry: Node
-    place: Literal["anywhere", "first", "alone"]
+    place: ChainPlace
 
 
 def join_networks(members: Sequence[ChainMember], language: str) -> Node:
@@ -26,18 +29,19 @@ def join_networks(members: Sequence[ChainMember], language: str) -> Node:
     first = Node()
     later = Node()
     after_command = Node(is_end=True)
-    after_answer = Node(is_end=True)
-    after_refusal = Node()  # whatever the vocabulary says of chains, a command may follow "no"
+    after_no = Node(is_end=True)
+    after_yes = Node(is_end=True)
+    after_answer = Node()  # whatever the vocabulary says of chains, a command may follow an answer
     for index, (network, place) in enumerate(members):
         if place == "alone":
-            after_refusal.link(network, effect=("layer", index))
+            after_answer.link(network, effect=("layer", index))
             first.link(network, effect=("layer", index))
-        elif place == "first":
-            first.link(after_answer, call=network, effect=("layer", index))
+        elif place != "anywhere":
+            first.link(after_no if place == "first" else after_yes, call=network, effect=("layer", index))
         else:
             for start in (first, later):
                 start.link(after_command, call=network, effect=("layer", index))
-    after_refusal.link(later)
+    after_answer.link(later)
 
     def add_joiners(start: Node, target: Node, cost: int) -> None:
         joiners = phrases.edge()
@@ -45,10 +49,11 @@ def join_networks(members: Sequence[ChainMember], language: str) -> Node:
         for joiner in lexicon(language).joiners:
             phrases.read(joiners, joiner, in_list=True).links.append(Link(target, border=word_start))
 
-    for end, target in ((after_command, later), (after_answer, after_refusal)):
+    for end, target in ((after_command, later), (after_no, after_answer)):
         # With no joiner, two numbers in a row are one number.
         end.links.append(Link(target, border=word_start | NO_DIGIT, cost=CHAIN_COST))
         add_joiners(end, target, CHAIN_COST)
+    add_joiners(after_yes, after_answer, CHAIN_COST)
     entry = Node()
     entry.link(first)
     add_joiners(entry, later, LEADING_JOINER_COST)  # after a pause, the next command may still begin with "and"

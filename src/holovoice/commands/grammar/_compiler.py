@@ -31,7 +31,7 @@ from holovoice.commands.definition.slots._base import SpelledSlot
 from holovoice.commands.definition.slots._numbers import NumberRange
 from holovoice.commands.grammar._answers import answers
 from holovoice.commands.grammar._digits import digits_network
-from holovoice.commands.grammar._network import APART, GAP, NO_JOIN, OWED, Link, Node
+from holovoice.commands.grammar._network import APART, GAP, NO_JOIN, OWED, PUNCTUATED, Link, Node
 from holovoice.commands.grammar._phrases import PhraseCompiler
 from holovoice.commands.language._lexicon import UNSPACED_LANGUAGES, lexicon
 from holovoice.commands.language._number_words import MAX_NUMBER
@@ -102,7 +102,8 @@ class _Compiler:
         self._return = Node(is_end=True)
         self._has_scene = False
         self._multiplied = 0
-        self._correction_words = self._compile_correction_words()
+        self._correction_words = self._any_run_ending_in(lexicon(definition.language).corrections)
+        self._refusal_words = self._any_run_ending_in(lexicon(definition.language).refusals)
 
     def run(self) -> Network:
         entry = self._phrases.edge()
@@ -185,20 +186,33 @@ class _Compiler:
     def _add_correction(self, node: Node, said: _SaidSlot, place: _Context) -> None:
         """In "twenty degrees, I mean thirty", the words after the new value may be repeated or not."""
         start = self._phrases.edge(takes_articles=True)
-        node.links.append(Link(start, self._correction_words, border=self._word_start, cost=CORRECTION_COST))
+        after_refusal = self._phrases.edge()
+        for words, target in ((self._correction_words, start), (self._refusal_words, after_refusal)):
+            node.links.append(Link(target, words, border=self._word_start, cost=CORRECTION_COST))
         value = start.link()
+        # Before a listed word, a bare "no" may be a negation, as in "milk, no sugar". So it needs more after it.
+        is_list = isinstance(place.scope.find_list(said.reference), ValueList)
+        after_refusal.links.append(Link(start, border=PUNCTUATED if is_list else 0))
+        articles = lexicon(self._definition.language).articles
+        after_refusal.read(*articles).links.append(Link(value, border=self._word_start))
         for first in range(len(said.words_before)):
-            self._phrases.read(start, " ".join(said.words_before[first:]) + " ", in_list=False).link(value)
+            repeated = " ".join(said.words_before[first:])
+            for head in () if repeated.lower() in articles else (start, after_refusal):
+                self._phrases.read(head, f"{repeated} ", in_list=False).link(value)
         corrected = self._slot(value, said.reference, replace(place, part=_Subnetwork()))
         for resumption in said.resumptions:
             corrected.link(resumption)
 
-    def _compile_correction_words(self) -> Node:
+    def _any_run_ending_in(self, last_words: tuple[str, ...]) -> Node:
+        """A subnetwork for one of these, after any other words of correction: "no, sorry"."""
+        words = lexicon(self._definition.language)
         entry = self._phrases.edge()
         end = Node(is_end=True)
-        for words in lexicon(self._definition.language).corrections:
-            after = self._phrases.read(entry, words, in_list=True)
-            after.links += [Link(end, border=self._word_start), Link(entry, border=self._word_start)]
+        for each in (*words.corrections, *words.refusals):
+            after = self._phrases.read(entry, each, in_list=True)
+            after.links += [
+                Link(target, border=self._word_start) for target in ([end, entry] if each in last_words else [entry])
+            ]
         return entry
 
     def _permute(self, node: Node, items: list[Expression], place: _Context) -> Node:

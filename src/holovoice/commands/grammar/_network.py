@@ -14,6 +14,7 @@ AFTER_DIGIT = 8  # the last symbol was a digit
 NO_JOIN = 16  # the next digit may not be written as one with that
 NO_DIGIT = 32  # no digit may follow that at all
 SAME_NUMBER = 64  # the path is still inside the number that it has been reading
+PUNCTUATED = 128  # the next symbol must follow a comma or the like
 
 
 class Arc(NamedTuple):

@@ -5,7 +5,18 @@ from typing import NamedTuple
 
 from holovoice.commands.definition._effects import Effect
 from holovoice.commands.definition.slots._base import SpelledSlot
-from holovoice.commands.grammar._network import AFTER_DIGIT, APART, GAP, NO_DIGIT, NO_JOIN, OWED, Arc, Link, Node
+from holovoice.commands.grammar._network import (
+    AFTER_DIGIT,
+    APART,
+    GAP,
+    NO_DIGIT,
+    NO_JOIN,
+    OWED,
+    PUNCTUATED,
+    Arc,
+    Link,
+    Node,
+)
 from holovoice.commands.language._symbols import Symbol
 
 FREE_SYMBOL_COST = 0.001  # so that free text takes no word that the sentence can, and every word that it tolerates
@@ -14,6 +25,8 @@ JOINED_DIGIT_COST = 0.01  # "12" for two slots
 SEPARATED_DIGIT_COST = 1.0  # "1 2" for one
 OUT_OF_RANGE_COST = 1000.0
 
+# How punctuation between two digits is written down, so that "3/4" or "5-10" need not be taken for one number.
+_MARKS = {"/": "/", "\u2044": "/", ":": ":", ".": ";", "-": "~", "\u2013": "~"}
 _POSITIONED_EFFECTS = ("open", "close", "layer", "joiner")
 
 
@@ -91,7 +104,7 @@ class NetworkWalker:
         is_digit = char.isdecimal()
         after_border = AFTER_DIGIT if is_digit else 0
         for (unread, node, stack, border, next_border, written), history in threads.items():
-            if border & APART and not symbol.separated:
+            if (border & APART and not symbol.separated) or (border & PUNCTUATED and not symbol.mark):
                 continue
             if node.free and not unread and not symbol.is_spelled:
                 yield Thread("", node.free, stack, 0), self._costlier(history, FREE_SYMBOL_COST)
@@ -120,8 +133,10 @@ class NetworkWalker:
     def _with_digit(self, written: str, symbol: Symbol) -> str:
         if not self._is_parsing:
             return ""
-        space = "" if not symbol.separated else "_" if symbol.is_spelled else " "
-        return written + space + symbol.char
+        if symbol.is_spelled:
+            return written + ("_" if symbol.separated else "") + symbol.char
+        mark = _MARKS.get(symbol.mark, " ") if written[-1:].isdecimal() else " "
+        return written + (mark if symbol.separated else "") + symbol.char
 
     def _cross(self, link: Link, thread: Thread, history: History, at: int) -> tuple[Thread, History] | None:
         cost = history.cost + link.cost

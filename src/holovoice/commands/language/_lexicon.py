@@ -37,7 +37,7 @@ class Lexicon:
     abbreviations: dict[str, tuple[str, ...]] = field(default_factory=dict)  # may touch a number: "10cm"
     homophones: dict[str, tuple[str, ...]] = field(default_factory=dict)
     letter_names: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    # Words between two commands, and between a value and its correction.
+    # Words between two commands, and between a value and its correction. A refusal may be that too.
     joiners: tuple[str, ...] = ()
     corrections: tuple[str, ...] = ()
     # Words and prefixes that turn a command into its opposite, or into another. "No" is listed apart, as a refusal.
@@ -92,14 +92,23 @@ _ENGLISH = Lexicon(
         v/vee, w/double u/double you, x/ex, y/why, z/zee/zed
     """),
     joiners=("and", "then", "and then"),
-    corrections=("no", "I mean", "I meant", "sorry", "correction", "actually", "make that", "no wait"),
+    corrections=("I mean", "I meant", "sorry", "correction", "actually", "make that", "no wait"),
     negations=_words("not don't doesn't didn't can't cannot won't shouldn't mustn't isn't never without except"),
     refusals=_words("no nope nah"),
     prefixes=_words("un de dis re non anti counter in im ir mis over under pre sub a"),
     decimal_mark=".",
     group_mark=",",
     number_joiners=("and",),
-    numeral_words={"oh": "0", "o": "0", "nought": "0", "niner": "9", "negative": "-", "plus": "+", "and a half": ".5"},
+    numeral_words={
+        "oh": "0",
+        "o": "0",
+        "nought": "0",
+        "niner": "9",
+        "negative": "-",
+        "dot": ".",
+        "plus": "+",
+        "and a half": ".5",
+    },
     repeaters={"double": 2, "triple": 3},
     ordinal_suffixes=_words("st nd rd th"),
     separator_words={"-": ("dash", "hyphen"), ".": ("dot", "point"), "/": ("slash",), "_": ("underscore",)},
@@ -115,7 +124,7 @@ _LEXICONS = {
         pronouns=("es", "ihn"),
         abbreviations=_groups("prozent/%, grad/°, und/&, millimeter/mm, zentimeter/cm, meter/m, kilogramm/kg"),
         joiners=("und", "dann", "und dann", "danach"),
-        corrections=("nein", "ich meine", "Korrektur", "Entschuldigung"),
+        corrections=("ich meine", "Korrektur", "Entschuldigung"),
         negations=_words("nicht nie niemals kein keine keinen keinem keiner ohne"),
         refusals=_words("nein nee"),
         prefixes=_words("un ent de auf zu an aus ein ab ver gegen"),
@@ -131,7 +140,7 @@ _LEXICONS = {
         places=("aquí", "acá", "ahí", "allí", "allá"),
         abbreviations=_groups("por ciento/%, grados/°, milímetros/mm, centímetros/cm, metros/m, kilogramos/kg"),
         joiners=("y", "luego", "y luego", "después"),
-        corrections=("no", "digo", "perdón", "quiero decir"),
+        corrections=("digo", "perdón", "quiero decir"),
         negations=_words("nunca jamás sin ni"),
         refusals=("no",),
         prefixes=_words("des de in im re anti contra"),
@@ -148,7 +157,7 @@ _LEXICONS = {
         places=("ici", "là"),
         abbreviations=_groups("pour cent/%, degrés/°, millimètres/mm, centimètres/cm, mètres/m, kilogrammes/kg"),
         joiners=("et", "puis", "et puis", "ensuite"),
-        corrections=("non", "pardon", "je veux dire"),
+        corrections=("pardon", "je veux dire"),
         negations=_words("pas jamais sans ne"),
         refusals=("non",),
         prefixes=_words("dé dés in im re ré anti contre"),
@@ -165,7 +174,7 @@ _LEXICONS = {
         places=("aqui", "aí", "ali", "lá"),
         abbreviations=_groups("por cento/%, graus/°, milímetros/mm, centímetros/cm, metros/m, quilogramas/kg"),
         joiners=("e", "depois", "e depois"),
-        corrections=("não", "digo", "quer dizer"),
+        corrections=("digo", "quer dizer"),
         negations=_words("nunca jamais sem nem"),
         refusals=("não",),
         prefixes=_words("des de in im re anti contra"),

@@ -75,7 +75,8 @@ class NumeralTransducer:
 
     def may_follow(self, state: NumeralState, symbol: Symbol) -> bool:
         """Whether the grammar may read this symbol as it is. A number word must end where a word does."""
-        return not state.is_inside and (symbol.separated or not (state.previous and self._is_spaced))
+        is_decimal_mark = state.previous[:1].isdecimal() and symbol.char in ".,"
+        return not state.is_inside and (symbol.separated or is_decimal_mark or not (state.previous and self._is_spaced))
 
     def steps(self, state: NumeralState, symbol: Symbol) -> Iterator[NumeralStep]:
         """Every way to read the symbol as part of a number."""

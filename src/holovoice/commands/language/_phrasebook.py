@@ -25,8 +25,8 @@ class Phrasebook:
 
 _PHRASEBOOKS = {
     "en": Phrasebook(
-        "(yes|yeah|yep|yup|okay|sure|correct|that's (right|correct)|affirmative|confirm|go ahead|[yes] do it)",
-        "(no [thanks]|nope|nah|[that's] wrong|incorrect|not correct|negative|neither)",
+        "(yes [yes]|yeah|yep|yup|okay|sure|correct|that's (right|correct)|affirmative|confirm|go ahead|[yes] do it)",
+        "(no [no|thanks]|nope|nah|[that's] wrong|incorrect|not correct|negative|neither)",
         "(cancel|never mind)",
         *("[the] first [one]", "[the] second [one]", "what can I say", "(stop|end) (dictation|dictating)"),
         *("Did you say: {}?", "Did you mean: {}, or {}?", "You can say: {}.", "And {} more.", "Cancelled."),

@@ -16,6 +16,7 @@ class Symbol(NamedTuple):
     separated: bool  # a space or punctuation came before it
     after_digit: bool = False
     is_spelled: bool = False  # the numeral transducer wrote it, in place of words
+    mark: str = ""  # the punctuation before it, without spaces
 
 
 class ScanState(NamedTuple):
@@ -44,20 +45,22 @@ def scan(context: ScanState, text: str) -> tuple[ScanState, list[Symbol]]:
         if not is_spoken(char):
             separators += char
             continue
-        if char.isdecimal() and (sign := _number_sign(after_digit, separators)):
+        for sign in _number_signs(after_digit, separators) if char.isdecimal() else "":
             symbols.append(Symbol(sign, len(separators) > 1, after_digit))
             after_digit = False
             separators = ""
-        symbols.append(Symbol(char, bool(separators), after_digit))
+        symbols.append(Symbol(char, bool(separators), after_digit, mark=separators.strip()[-1:]))
         after_digit = char.isdecimal()
         separators = ""
     return ScanState(after_digit, separators), symbols
 
 
-def _number_sign(after_digit: bool, separators: str) -> str:
+def _number_signs(after_digit: bool, separators: str) -> str:
     """The minus, decimal point or thousands comma that these separators make before a digit."""
     if after_digit and separators in (".", ","):
         return separators
+    if separators[-3:-2].isspace() and separators[-2] in _MINUS_SIGNS and separators[-1] == ".":
+        return "-."
     if separators[-2:-1].isspace():
         return "-" if separators.endswith(_MINUS_SIGNS) else "." if separators.endswith(".") else ""
     return ""

@@ -52,6 +52,8 @@ CASES = {
         "minus one point two five": -1.25,
         "negative 1.25": -1.25,
         "point five": 0.5,
+        "-.5": -0.5,
+        "two point five, I mean point six": None,
         "two point zero": 2,
         "zero point oh five": 0.05,
         "three point twenty five": 3.25,
@@ -74,6 +76,11 @@ CASES = {
         "12.0": 12,
         "12.5": None,
         "12,5": None,
+        "3/4": None,
+        "12½": None,
+        "5-10": None,
+        "3:30": None,
+        "12. 5": None,
         "minus five": None,
         "ten thousand": None,
     },
@@ -95,6 +102,9 @@ CASES = {
         "eleven at night": "23:00",
         "seven o'clock": "07:00",
         "25:00": None,
+        "22 3": None,
+        "2:30 pm, no, 3:30": None,
+        "2:30 pm, no, 3 pm": "15:00",
         "14:75": None,
     },
     DATE: {
@@ -105,6 +115,7 @@ CASES = {
         "February 29": "--02-29",
         "February 29, 2027": None,
         "April 31st": None,
+        "March 3 2027, no, March 4": None,
     },
     DURATION: {
         "two and a half minutes": 150,
@@ -118,6 +129,9 @@ CASES = {
         "ten seconds and two hours": None,
         "minus five minutes": None,
         "ten": None,
+        "five, ten minutes": None,
+        "one hour ten minutes no twenty minutes": None,
+        "ten minutes, no, an hour": 3600,
     },
 }
 
@@ -143,7 +157,8 @@ def test_numbers_decimals_ordinals_and_codes_work_in_each_language(language):
 
 def test_marks_in_numbers_follow_the_language():
     wide = "{range: {from: 0, to: 9999, decimals: 2}}"
-    assert [value(wide, text, "de") for text in ("1,25", "1.25", "1.250")] == [1.25, 1.25, 1250]
+    assert [value(wide, text, "de") for text in ("1,25", "1.25", "1.250", "1.250,5")] == [1.25, 1.25, 1250, 1250.5]
+    assert value(wide, "1,250.5") == 1250.5
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,10 @@ class SpelledSlot(ABC):
         """Whether the number at its end may be unfinished. Its expression shows what other words may follow."""
         return Continuation.NONE
 
+    def may_correct(self, earlier: str, written: str) -> bool:
+        """Whether this can replace a value that was said before it. One that has only some of its parts cannot."""
+        return True
+
     def values(self) -> Iterator[Any]:
         """All of them, where they can be listed."""
         return iter(())

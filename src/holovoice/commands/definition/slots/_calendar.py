@@ -44,7 +44,7 @@ class TimeOfDay(SpelledSlot):
         minutes = one_of(quarter, words(writing("M", Digits(2, "whole")), optional("minutes", "minute")))
         offset = one_of(
             words(one_of(minutes, writing("M30", "half")), one_of("past", "after")),
-            words(minutes, writing("B", one_of("to", "before", "till"))),
+            words(minutes, writing("B", one_of(Verbatim("to"), "before", "till"))),
         )
         clock = one_of(
             words(hour, optional("o'clock", "hundred", "hundred hours")),
@@ -60,6 +60,8 @@ class TimeOfDay(SpelledSlot):
 
     def value(self, written: str, language: str) -> str | None:
         fields = _fields(written)
+        if re.search(r"\dM\d[^A-Z\d]\d", written):  # "22 3" is not 2 and 23
+            return None
         hour = int(fields["H"])
         minute = int(fields.get("M", 0))
         is_pm = "P" in fields or ("N" in fields and 6 <= hour != 12)
@@ -72,6 +74,10 @@ class TimeOfDay(SpelledSlot):
         hour, minute = divmod((60 * hour + (-minute if "B" in fields else minute)) % (24 * 60), 60)
         return f"{hour:02}:{minute:02}"
 
+    def may_correct(self, earlier: str, written: str) -> bool:
+        """After "two P M", "three" does not mean 03:00."""
+        return bool(re.search("[APN]", written)) or not re.search("[APN]", earlier)
+
 
 @dataclass(frozen=True)
 class Date(SpelledSlot):
@@ -83,7 +89,7 @@ class Date(SpelledSlot):
 
     def expression(self, language: str) -> Expression:
         months = enumerate(_MONTHS.split(), 1)
-        month = one_of(*(writing(f"M{number}", one_of(name, name[:3])) for number, name in months))
+        month = one_of(*(writing(f"M{number}", one_of(name, name[:3], name[:4])) for number, name in months))
         day = words(optional("the"), writing("D", one_of(Digits(2, "ordinal"), Digits(2, "whole"))))
         year = words(optional("of"), writing("Y", Digits(4, "padded")))
         return words(one_of(words(month, day), words(day, optional("of"), month)), optional(year))
@@ -95,6 +101,9 @@ class Date(SpelledSlot):
         except ValueError:
             return None
         return date.isoformat() if "Y" in fields else f"--{date:%m-%d}"
+
+    def may_correct(self, earlier: str, written: str) -> bool:
+        return "Y" in written or "Y" not in earlier
 
 
 @dataclass(frozen=True)
@@ -127,10 +136,18 @@ class Duration(SpelledSlot):
             unit_s = int(_UNITS[letter][0]) if letter in _UNITS else previous_s
             number = Decimal("0.5") if letter == "X" else parse_number(amount, language)
             is_descending = letter == "X" or not previous_s or (unit_s or 0) < previous_s
-            if number is None or number < 0 or not unit_s or not is_descending:
+            is_in_groups = re.match(r"[ _]?\d+[ _~]\d", amount)  # "five, ten minutes" is not 510
+            if number is None or number < 0 or is_in_groups or not unit_s or not is_descending:
                 return None
             total += number * unit_s
         return plain_number(float(total))
 
+    def may_correct(self, earlier: str, written: str) -> bool:
+        """After "one hour ten minutes", "twenty minutes" may or may not keep the hour."""
+        return len(_fields(earlier)) == 1 or next(iter(_fields(earlier))) in written
+
     def continuation(self, written: str, language: str) -> Continuation:
-        return Continuation.NONE if written.endswith("S") else Continuation.WORDS
+        """Hours are often followed by minutes, and minutes seldom by seconds."""
+        return {"S": Continuation.NONE, "X": Continuation.NONE, "M": Continuation.WORDS}.get(
+            written[-1], Continuation.VALUE
+        )

@@ -66,6 +66,10 @@ class NumberRange(SpelledSlot):
         number = self.whole[len(self.whole) // 4]
         return with_ordinal_suffix(number) if self.is_ordinal else str(number)
 
+    def may_correct(self, earlier: str, written: str) -> bool:
+        """After "twelve point five", "point six" does not mean 0.6."""
+        return written[:1] not in ".," or re.match(r"[-+]?[ _]?[1-9]", earlier) is None
+
     def values(self) -> Iterator[float]:
         return (plain_number(number * self.multiplier) for number in self.whole)
 
@@ -78,10 +82,16 @@ class NumberRange(SpelledSlot):
 
 
 def parse_number(written: str, language: str) -> Decimal | None:
-    """`written` is as `Digits` leaves it: a space before a written group of digits, and "_" before a spoken one."""
+    """None unless it is surely one number.
+
+    `written` is as `Digits` leaves it. Before a group of digits stands "_" if it was in words, "~" for a hyphen, and
+    otherwise a space or its punctuation.
+    """
+    if (span := re.fullmatch(r"[ _]?(\d+)~(\d+)", written)) and int(span[1]) < int(span[2]):
+        return None  # "5-10" may be "five to ten"
     written = re.sub(r"(?<=\d) 0(?=[.,])", "", written)  # Whisper writes "twelve ... point five" as "12, 0.5"
     is_grouped = re.search(rf"\d{re.escape(lexicon(language).group_mark)}\d{{3}}$", written)
-    text = re.sub("[ _]", "", written).replace(",", ".")
+    text = re.sub("[ _~]", "", written).replace(",", ".")
     return Decimal(text) if re.fullmatch(r"[-+]?\d*\.?\d+", text) and not is_grouped else None
 
 
