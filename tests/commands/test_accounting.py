@@ -5,7 +5,7 @@ import random
 import pytest
 from support import active_grammar, sentences
 
-from holovoice.commands._accounting import account_for
+from holovoice.commands._accounting import account_for, takes_a_word_for_letters
 
 SOURCE = sentences(
     "(lock|connect|open|start) the (arm|valve|pump)",
@@ -92,3 +92,12 @@ def test_changing_one_meaningful_word_never_leaves_the_original(seed):
     typed = active_grammar(SOURCE).match(changed)
     assert typed is None or typed.meaning != active_grammar(SOURCE).match(sentence).meaning
     assert account(changed, sentence).dropped, changed
+
+
+@pytest.mark.parametrize(
+    ("text", "is_a_word"),
+    [("code okay", True), ("code O-K-A-Y", False), ("code CODE", False), ("code be E, C, D", False)],
+)
+def test_a_word_is_not_taken_for_spelled_letters(text, is_a_word):
+    grammar = active_grammar(sentences("code {c}", rest='lists: {c: {code: "[A-Z]{4}"}}'))
+    assert takes_a_word_for_letters(text, grammar.match(text), grammar) == is_a_word

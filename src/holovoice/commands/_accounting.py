@@ -16,7 +16,7 @@ from holovoice.commands._active_grammar import ActiveGrammar
 from holovoice.commands._match import Match
 from holovoice.commands.language._lexicon import lexicon
 from holovoice.commands.language._symbols import spelling
-from holovoice.commands.language._words import Word, split_words
+from holovoice.commands.language._words import Word, split_words, word_spans
 
 # In phonemes: by so much more than the sentence has, something else was said. Where a word was also misheard, more.
 LEFT_OVER_SOUNDS = 3
@@ -29,7 +29,7 @@ class Account(NamedTuple):
     """How what was heard differs from a sentence."""
 
     dropped: str = ""  # words that would change its meaning. With any, it must not fire
-    is_invented: bool = False  # it has a whole command, of a chain, of which nothing was heard
+    is_invented: bool = False  # it has a whole command, or a string of letters, that was never said
     # The share of phonemes that differ, in the stretch where most do. An accent bends words, and a near miss swaps one.
     sound_distance: float = 0
 
@@ -40,6 +40,7 @@ def account_for(heard: str, sentence: str, match: Match, grammar: ActiveGrammar)
     worst = 0.0
     dropped = ""
     is_invented = bool(match.then) and len(said) < len(match.commands)
+    is_invented |= takes_a_word_for_letters(sentence, match, grammar)
     for extra, missing, at in _differences(said, meant):
         if any(span.start <= at.stop + 2 and at.start - 2 <= span.stop for span in match.all_free_text):
             continue  # free text takes any words
@@ -51,6 +52,26 @@ def account_for(heard: str, sentence: str, match: Match, grammar: ActiveGrammar)
     if said and meant and _is_cut_off(said[-1], meant[-1]) and not match.all_free_text:
         dropped = said[-1].text
     return Account(dropped, is_invented, worst)
+
+
+def takes_a_word_for_letters(sentence: str, match: Match, grammar: ActiveGrammar) -> bool:
+    """Whisper writes spelled letters as capitals. So "okay" is a word, though slots of letters would take it."""
+    values = (
+        str(value)
+        for each in match.commands
+        for name, value in each.slots.items()
+        if name in each.codes or len(str(value)) == 1
+    )
+    letters = "".join(values).upper()
+    words = (sentence[span.start : span.stop] for span in word_spans(sentence, grammar.language))
+    return any(
+        len(word) > 1
+        and word.isalpha()
+        and not word.isupper()
+        and word.upper() in letters
+        and not grammar.has_word(word)
+        for word in words
+    )
 
 
 def may_be_cut_short(heard: str, sentence: str, language: str) -> bool:

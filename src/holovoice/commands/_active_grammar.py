@@ -185,6 +185,12 @@ class ActiveGrammar:
         skipped = (word for each in self._vocabularies for word in each.definition.skip_words)
         return (*lexicon(self.language).asides, *lexicon(self.language).articles, *skipped)
 
+    def has_word(self, word: str) -> bool:
+        """Whether it is in a vocabulary, or is the name of a letter."""
+        forms = {word, word.lower(), word.capitalize()}
+        is_listed = any(not forms.isdisjoint(layer.vocabulary.network.words) for layer in self._layers)
+        return is_listed or word.lower() in lexicon(self.language).letter_names
+
     def may_begin(self, text: str) -> bool:
         """Whether some sentence begins with this text, or is this text."""
         return self.automaton.advance(self.automaton.start(), text) is not None

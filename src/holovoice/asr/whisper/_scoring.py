@@ -15,7 +15,7 @@ from holovoice.asr.whisper._model import EncoderOutput, WhisperModel
 from holovoice.asr.whisper._token_tree import Hypothesis, PromptPrefix, Tokens, TokenTree
 from holovoice.asr.whisper._vocabulary_prompt import VocabularyPrompt, as_whisper_writes
 from holovoice.asr.whisper._word_times import token_starts, voiced_part
-from holovoice.commands._accounting import Account, account_for, may_be_cut_short
+from holovoice.commands._accounting import Account, account_for, may_be_cut_short, takes_a_word_for_letters
 from holovoice.commands._active_grammar import ActiveGrammar
 from holovoice.commands._match import Match
 from holovoice.commands._pointing import pointing_words
@@ -55,6 +55,8 @@ class UtteranceScorer:
         """Add the best command to what was heard, with any rival, or else why there is none."""
         heard = found.heard
         plain = self._grammar.match_or_explain(heard)  # the unconstrained guess, as one more candidate
+        if plain and takes_a_word_for_letters(heard, plain, self._grammar):
+            plain = None
         yield Stage.SCORING
         if plain and plain.out_of_range:
             if not (respelled := (yield from self._without_unspoken_mark(heard))):
