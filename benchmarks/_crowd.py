@@ -75,7 +75,10 @@ class Headset:
             self.errors[type(error).__name__] += 1
 
     async def _speak(self, link: ClientConnection, seconds: float) -> None:
-        rng, zero_s, sent, unsent = np.random.default_rng(self.seed), time.perf_counter(), 0, b""
+        rng = np.random.default_rng(self.seed)
+        zero_s = time.perf_counter()
+        sent = 0
+        unsent = b""
         next_s = rng.uniform(1, 2 + self.pause_s)
         for frame in range(1, int(seconds * FRAME_RATE)):
             await asyncio.sleep(zero_s + frame / FRAME_RATE - time.perf_counter())
@@ -85,8 +88,10 @@ class Headset:
                 self.turns.append(Turn(clip, zero_s + sent / SAMPLE_RATE))
                 unsent = to_pcm(audio + np.resize(TONE, len(audio)))
                 next_s += len(audio) / SAMPLE_RATE + self.pause_s + rng.uniform(0.1, 0.6)
-            size, at = 2 * (frame * SAMPLE_RATE // FRAME_RATE - sent), 2 * (sent % (len(TONE) - SAMPLE_RATE))
-            pcm, unsent = (unsent[:size] + QUIET[at : at + size])[:size], unsent[size:]
+            size = 2 * (frame * SAMPLE_RATE // FRAME_RATE - sent)
+            at = 2 * (sent % (len(TONE) - SAMPLE_RATE))
+            pcm = (unsent[:size] + QUIET[at : at + size])[:size]
+            unsent = unsent[size:]
             await link.send(struct.pack("<qq", sent, round((zero_s + sent / SAMPLE_RATE) * 1e6)) + pcm)
             time_us = round((zero_s + frame / FRAME_RATE) * 1e6)
             await link.send(f'{{"type":"frame","frame":{frame},"time_us":{time_us}}}')
@@ -100,12 +105,15 @@ class Headset:
         return next((turn for turn in reversed(self.turns) if turn.start <= time_s), None)
 
     async def _listen(self, link: ClientConnection, reply_rate: int) -> None:
-        answered, played_until, spoken = None, 0.0, {}
+        answered = None
+        played_until = 0.0
+        spoken = {}
         with suppress(WebSocketException):
             async for message in link:
                 now = time.perf_counter()
                 if isinstance(message, bytes):
-                    samples, index = np.frombuffer(message, "<i2", offset=8), struct.unpack_from("<I", message, 4)[0]
+                    samples = np.frombuffer(message, "<i2", offset=8)
+                    index = struct.unpack_from("<I", message, 4)[0]
                     is_late = now > played_until + JITTER_BUFFER_S
                     begins = now if is_late or not index else played_until
                     played_until = begins + len(samples) / reply_rate
@@ -127,7 +135,8 @@ class Headset:
 
 def account(headsets: list[Headset], since: float = 0) -> str:
     turns = [turn for each in headsets for turn in each.turns if turn.start >= since]
-    right, unanswered = [each for each in turns if each.is_right], [each for each in turns if not each.commands]
+    right = [each for each in turns if each.is_right]
+    unanswered = [each for each in turns if not each.commands]
     replies = [min(each.reply_s, 10) for each in right] or [math.nan]
     p50, p95 = 1000 * np.percentile(replies, [50, 95])
     fates = Counter(each.rejection or ("LOST" if each.was_noticed else "not heard as speech") for each in unanswered)

@@ -36,11 +36,15 @@ class Loudspeaker:
         recorder: SessionRecorder | None = None,
     ) -> None:
         """`response` leads from it to the microphones. The driver must have a voice."""
-        self._replay, self._response, self._drift, self._gain = driver, response, drift, 10 ** (gain_db / 20)
+        self._replay = driver
+        self._response = response
+        self._drift = drift
+        self._gain = 10 ** (gain_db / 20)
         self._config = replace(driver.session_config, audio_setup=audio_setup or AudioSetup())
         self.session = Session("room", self._config, SAMPLE_RATE, response.shape[1], recorder=recorder)
         self.driver = driver.drive(self.session)
-        self.frame, self._rng = 0, np.random.default_rng(0)
+        self.frame = 0
+        self._rng = np.random.default_rng(0)
 
     def reply(self, text: str) -> np.ndarray:
         """Once made, it is cached, so every session will play just these samples."""
@@ -56,7 +60,8 @@ class Loudspeaker:
         self, text: str, delay_s: float, wearer: np.ndarray | None = None, stall: tuple[float, float] = (0, 0)
     ) -> list[Event]:
         """Play a reply `delay_s` late, while the microphones also hear `wearer`. `stall` is when, and how long."""
-        sound, (at, count) = self.reply(text), (round(each * SAMPLE_RATE) for each in stall)
+        sound = self.reply(text)
+        (at, count) = (round(each * SAMPLE_RATE) for each in stall)
         sound = np.concatenate([np.zeros(round(delay_s * SAMPLE_RATE)), sound[:at], np.zeros(count), sound[at:]])
         length = max(len(sound), 0 if wearer is None else len(wearer)) + 3 * SAMPLE_RATE // 2
         sound = np.tanh(OVERDRIVE * np.pad(sound, (0, length - len(sound))))

@@ -11,7 +11,8 @@ from whisper.audio import mel_filters
 
 from holovoice.models.whisper._checkpoints import open_checkpoint, openai_name
 
-GGML_MAGIC, GGML_FLOAT16 = 0x67676D6C, 1
+GGML_MAGIC = 0x67676D6C
+GGML_FLOAT16 = 1
 
 
 def convert(source: Path, pt: Path, ggml: Path) -> None:

@@ -39,7 +39,8 @@ class Room:
 
     @classmethod
     def numbered(cls, number: int, arrays: tuple[str, ...] = FIVE_CHANNELS) -> "Room":
-        size, rng = SIZES[number % len(SIZES)], np.random.default_rng(number)
+        size = SIZES[number % len(SIZES)]
+        rng = np.random.default_rng(number)
         head = (*(rng.uniform(1.3, side - 1.3) for side in size[:2]), 1.6)
         return cls(size, REVERBERATION_S[number % len(REVERBERATION_S)], arrays[number // 5 % len(arrays)], head)
 

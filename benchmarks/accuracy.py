@@ -48,7 +48,8 @@ def main() -> None:
             folder=whisper_files(settings.model_for(vocabulary.language)).prepare_precision(args.form)
         )
         setup = replace(setup, placement=DevicePlacement(formed, formed))
-    driver, rng = Replay(setup, vocabulary, HandlerRunner()), np.random.default_rng(0)
+    driver = Replay(setup, vocabulary, HandlerRunner())
+    rng = np.random.default_rng(0)
     noise = soundfile.read(args.noise, dtype="float32")[0] if args.noise else None
     fired: list[tuple[float, bool]] = []
     for labels in args.labels:

@@ -26,7 +26,8 @@ def runs(args: argparse.Namespace) -> Iterator[list[str | Path]]:
     def sets(vocabulary: str, *names: str) -> list[Path]:
         return [args.vocabularies / f"{vocabulary}.yaml", *(args.corpus / f"{name}.jsonl" for name in names)]
 
-    words, orders = sets("keywords", "keywords", "unknown"), sets("orders", "orders")
+    words = sets("keywords", "keywords", "unknown")
+    orders = sets("orders", "orders")
     for timed in (words[:2], orders):
         yield ["latency", *timed, *given("--baseline", args.baseline)]
     for flag in ("--ablate", "--array"):
@@ -43,11 +44,18 @@ def runs(args: argparse.Namespace) -> Iterator[list[str | Path]]:
     yield ["say", *given("--piper", args.peers)]
     for flags in ("", "--strictness low", "--strictness high", "--model base", "--second-opinion small"):
         yield ["accuracy", *words, *flags.split()]
+    for flags in ("--rate 8000", "--clip 0.25"):
+        yield ["accuracy", *words[:2], *flags.split()]
+    for name in ("codes", "numbers", "spelled"):
+        yield ["accuracy", *sets(name, name)]
+    yield ["accuracy", *sets("keywords", "chains")]
+    yield ["accuracy", args.corpus / "accents.yaml", args.corpus / "accents.jsonl"]
+    yield ["languages", args.corpus]
     for form in ("fp16", "qdq"):
         yield ["accuracy", *words[:2], "--form", form]
     yield ["accuracy", *orders]
     yield ["accuracy", *orders, "--noise", args.corpus / "kitchen.flac"]
-    yield ["accuracy", *sets("hologram", "talk", "noise")]
+    yield ["accuracy", *sets("hologram", "talk", "noise", "remarks", "meetings")]
     yield ["patience", args.corpus, args.vocabularies]
     for name in ("arrays", "wearer", "echo", "wake", "pointing"):
         yield [name, args.corpus, args.vocabularies]

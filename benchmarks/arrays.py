@@ -23,16 +23,19 @@ REAL_MICS = tuple((x, 0, 0) for x in (-0.113, 0.036, 0.076, 0.113))
 
 def simulate(driver: Replay, corpus: Path, count: int, snr_db: float, kinds: list[str]) -> None:
     kitchen = soundfile.read(corpus / "kitchen.flac", dtype="float32")[0]
-    scores, errors = defaultdict(Score), defaultdict(list)
+    scores = defaultdict(Score)
+    errors = defaultdict(list)
     for number, clip in enumerate(clips(corpus / "orders.jsonl")[:count]):
-        room, rng = Room.numbered(number), np.random.default_rng(number)
+        room = Room.numbered(number)
+        rng = np.random.default_rng(number)
         talker, azimuth = ("the wearer", 0) if number % 2 else ("a talker at 1 m", rng.uniform(-180, 180))
         speech = heard(
             np.pad(clip.audio(), (0, SAMPLE_RATE // 2)), room.response(MOUTH if number % 2 else towards(azimuth, 1))
         )
         source = room.response(towards(azimuth + rng.uniform(30, 330), rng.uniform(1.2, 2.5), -0.4))
         noise = below(speech, heard(stretch(kitchen, len(speech) + SAMPLE_RATE, rng), source)[SAMPLE_RATE:], snr_db)
-        audio, best = captured(speech + noise, rng), (speech.var(axis=0) / noise.var(axis=0)).argmax()
+        audio = captured(speech + noise, rng)
+        best = (speech.var(axis=0) / noise.var(axis=0)).argmax()
         channels = dict(zip(KINDS, ([best], slice(5), slice(5), [best, (best + 2) % 5]), strict=True))
         for kind in kinds:
             audio_setup = AudioSetup(room.mics if kind == "with positions" else ())
@@ -50,10 +53,8 @@ def simulate(driver: Replay, corpus: Path, count: int, snr_db: float, kinds: lis
 
 def run_real(driver: Replay, folder: Path) -> None:
     """Its direction is not documented, so its two halves are compared."""
-    recognizer, audio = (
-        driver._job_runner._recognizers[0],
-        soundfile.read(folder / "kinect-4ch.flac", dtype="float32")[0],
-    )
+    recognizer = driver._job_runner._recognizers[0]
+    audio = soundfile.read(folder / "kinect-4ch.flac", dtype="float32")[0]
     print("close up:", join(transcribe(recognizer, folder / "close-talk.flac", "en"), "en"))
     for name, mics in (("blind", ()), ("with positions", REAL_MICS)):
         print(f"{name}:", join(transcribe(recognizer, folder / "kinect-4ch.flac", "en", mics), "en"))

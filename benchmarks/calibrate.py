@@ -174,7 +174,8 @@ def main() -> None:
         table = np.concatenate(list(pool.map(partial(gather, args.model, args.trials // SEEDS), range(SEEDS))))
     if args.table:
         np.save(args.table, table)
-    fitted, right = fit(table[:, 1:], table[:, 0]), table[:, 0].mean()
+    fitted = fit(table[:, 1:], table[:, 0])
+    right = table[:, 0].mean()
     fitted[0] += np.log((1 - right) / right)  # to even odds, whatever the mix of trials
     bias, *weights = fitted.round(2).tolist()
     print(f"{len(table)} trials had a candidate, and {right:.0%} of those were right")

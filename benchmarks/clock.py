@@ -10,7 +10,8 @@ from _server import server
 from holovoice import Client
 from holovoice.holo_bridge._address import Address
 
-OFFSET_US, DRIFT = 7 * 3600 * 10**6, 100e-6
+OFFSET_US = 7 * 3600 * 10**6
+DRIFT = 100e-6
 
 
 async def mark(address: str, seconds: int) -> None:

@@ -33,10 +33,8 @@ def be_a_nuisance(address: str, kind: str, talk: Clip) -> None:
     """In a process of its own. All but the talker send as fast as the server reads."""
     if kind == "talk":
         asyncio.run(Headset(address, [talk._replace(speech_end=0)], 0, 0).wear(3600))
-    pcm, words = (
-        to_pcm(talk.audio()[: 30 * SAMPLE_RATE]),
-        [f"{a}{b}{c}" for a in "bdgk" for b in "aeiou" for c in "lmnrs"],
-    )
+    pcm = to_pcm(talk.audio()[: 30 * SAMPLE_RATE])
+    words = [f"{a}{b}{c}" for a in "bdgk" for b in "aeiou" for c in "lmnrs"]
     with connect(address, proxy=None, max_queue=None, ping_interval=None) as link:
         audio = {"rate": SAMPLE_RATE, "channels": 1, "format": "s16le"}
         link.send(json.dumps({"type": "hello", "protocol": 1, "audio": audio}))
@@ -62,7 +60,9 @@ def usage(processes: list[psutil.Process]) -> str:
 async def run(address: str, args: argparse.Namespace, processes: list[psutil.Process]) -> None:
     script = [] if args.idle else [clip for clip in clips(args.labels) if clip.speech_end]
     classes: dict[str, list[Headset]] = {"critical": [], "normal": []}
-    token, ends_s, seeds = TokenStore().add("top", "critical").secret, time.perf_counter() + args.seconds, count()
+    token = TokenStore().add("top", "critical").secret
+    ends_s = time.perf_counter() + args.seconds
+    seeds = count()
 
     async def place(priority_class: str) -> None:
         while (left_s := ends_s - time.perf_counter()) > 1:
@@ -75,7 +75,8 @@ async def run(address: str, args: argparse.Namespace, processes: list[psutil.Pro
                 return
 
     ranks = ["critical"] * args.critical + ["normal"] * (args.headsets - args.critical)
-    wearing, steps = asyncio.gather(*map(place, ranks)), []
+    wearing = asyncio.gather(*map(place, ranks))
+    steps = []
     await asyncio.sleep(5)
     usage([*processes, own := psutil.Process()])
     since = time.perf_counter()
@@ -121,7 +122,8 @@ def main() -> None:
     else:
         serving = server("--commands", args.commands, "--max-clients", "1000")
     with tempfile.TemporaryDirectory() as os.environ["HOLOVOICE_PAIRING"], serving as address:
-        processes, talk = psutil.Process().children(recursive=True), args.labels.with_name("talk.jsonl")
+        processes = psutil.Process().children(recursive=True)
+        talk = args.labels.with_name("talk.jsonl")
         if args.nuisance:
             (nuisance := Process(target=be_a_nuisance, args=(address, args.nuisance, clips(talk)[0]))).start()
         with suppress(OSError):  # real headsets do not wait for the server's cores

@@ -39,7 +39,8 @@ def streamed(script: list[Clip]) -> Iterator[Result]:
     """Through a session that also listens for the built-in commands. Its time includes theirs."""
     driver = replayer(None, language=script[0].language)
     for clip in script:
-        began, visit = time.perf_counter(), VirtualClient(driver)
+        began = time.perf_counter()
+        visit = VirtualClient(driver)
         visit.apply(Dictate())
         events = visit.hear(clip.audio()) + visit.wait(2)
         yield " ".join(e.text for e in events if isinstance(e, Transcript) and e.final), time.perf_counter() - began
@@ -82,7 +83,8 @@ def main() -> None:
 
 
 def compare(script: list[Clip], language: str, args: argparse.Namespace) -> None:
-    files, model = [clip.path for clip in script], whisper_files(default_whisper(language))
+    files = [clip.path for clip in script]
+    model = whisper_files(default_whisper(language))
     print(f"{language}: {len(script)} sentences, {sum(len(clip.text.split()) for clip in script)} words")
     report("HoloVoice", script, ours(model, language, files))
     if args.streamed:

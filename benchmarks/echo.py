@@ -20,7 +20,8 @@ LONG = (
     "Remove the four bolts from the engine cover. Say yes, or no.",
 )
 REPLIES_IN_A_ROOM = 5
-DELAYS_S, MOST_DRIFT = (0.04, 0.5), 200e-6
+DELAYS_S = (0.04, 0.5)
+MOST_DRIFT = 200e-6
 
 
 def main() -> None:
@@ -34,10 +35,12 @@ def main() -> None:
     def trials(count: int) -> Iterator[tuple[Loudspeaker, np.ndarray, np.random.Generator]]:
         """Every other room has one microphone, and the rest have five."""
         for number in range(0, count, REPLIES_IN_A_ROOM):
-            room, rng = Room.numbered(index := number // REPLIES_IN_A_ROOM), np.random.default_rng(number)
+            room = Room.numbered(index := number // REPLIES_IN_A_ROOM)
+            rng = np.random.default_rng(number)
             places = towards(30, 1, -0.4) if args.jobs else LOUDSPEAKER, MOUTH
             response, mouth = (room.response(place)[:, : 5 if index % 2 else 1] for place in places)
-            drift, audio_setup = rng.uniform(-MOST_DRIFT, MOST_DRIFT), AudioSetup(cancels_echo=not args.uncancelled)
+            drift = rng.uniform(-MOST_DRIFT, MOST_DRIFT)
+            audio_setup = AudioSetup(cancels_echo=not args.uncancelled)
             speaker = Loudspeaker(driver, response, drift=drift, gain_db=args.gain, audio_setup=audio_setup)
             yield from [(speaker, mouth, rng)] * min(REPLIES_IN_A_ROOM, count - number)
 
@@ -49,11 +52,14 @@ def main() -> None:
     print(f"{args.count} replies: {fired} fired a command, and {cut} cut themselves short", flush=True)
 
     stops = [clip for clip in clips(args.corpus / "keywords.jsonl") if "stop" in str(clip.expected).lower()]
-    right, ends_ms = 0, []
+    right = 0
+    ends_ms = []
     for clip, (speaker, mouth, rng) in zip(stops, trials(min(len(stops), args.count)), strict=False):
-        delay_s, word = rng.uniform(*DELAYS_S), clip.audio()
+        delay_s = rng.uniform(*DELAYS_S)
+        word = clip.audio()
         lead = round((delay_s + rng.uniform(0, 1.5)) * SAMPLE_RATE)
-        wearer, began = heard(np.pad(word, (lead, SAMPLE_RATE // 2)), mouth), speaker.frame
+        wearer = heard(np.pad(word, (lead, SAMPLE_RATE // 2)), mouth)
+        began = speaker.frame
         events = speaker.say(rng.choice(LONG), delay_s, wearer * (LOUDNESS / loudness(wearer)))
         right += [(each.intent, each.slots) for each in events if isinstance(each, Command)] == clip.expected
         powers = np.convolve(word**2, np.ones(SAMPLE_RATE // 100), "same")

@@ -14,12 +14,15 @@ from holovoice.runtime.drivers._demo import SCRIPT, record
 from holovoice.runtime.session._audio_input import RING_SAMPLES
 from holovoice.tts._engines import prepare_voice
 
-STREAM_RATE, CHUNK = 48_000, 800
+STREAM_RATE = 48_000
+CHUNK = 800
 
 
 def share_of_core(audio: np.ndarray, mouth: np.ndarray, reply: np.ndarray | None) -> float:
-    front_end, audio = FrontEnd(STREAM_RATE, 5, RING_SAMPLES, mouth), soxr.resample(audio, SAMPLE_RATE, STREAM_RATE)
-    began, sent = time.process_time(), 0
+    front_end = FrontEnd(STREAM_RATE, 5, RING_SAMPLES, mouth)
+    audio = soxr.resample(audio, SAMPLE_RATE, STREAM_RATE)
+    began = time.process_time()
+    sent = 0
     for first in range(0, len(audio), CHUNK):
         if reply is not None and sent < min(len(reply), first // 3 + SAMPLE_RATE // 5):
             front_end.play(reply[sent : sent + SAMPLE_RATE // 16], is_first=not sent)
@@ -31,7 +34,9 @@ def share_of_core(audio: np.ndarray, mouth: np.ndarray, reply: np.ndarray | None
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    room, rng, script = Room.numbered(2), np.random.default_rng(0), record(SCRIPT, prepare_voice(None, "en"))
+    room = Room.numbered(2)
+    rng = np.random.default_rng(0)
+    script = record(SCRIPT, prepare_voice(None, "en"))
     speech = soxr.resample(from_pcm(b"".join(pcm for _, pcm in script.lines)), script.rate, SAMPLE_RATE)
     wearer = captured(heard(speech, room.response(MOUTH)), rng)
     echo = captured(heard(np.pad(speech, (SAMPLE_RATE // 10, 0)), room.response(LOUDSPEAKER)), rng)

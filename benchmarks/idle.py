@@ -11,12 +11,14 @@ import psutil
 from _server import HOLOVOICE
 from websockets.sync.client import ClientConnection, connect
 
-RATE, FRAME_RATE = 48_000, 60
+RATE = 48_000
+FRAME_RATE = 60
 SETTLE_S = 15  # for the prepared replies
 
 
 def stream(socket: ClientConnection, frames: range, zero_s: float) -> None:
-    size, rng = RATE // FRAME_RATE, np.random.default_rng(0)
+    size = RATE // FRAME_RATE
+    rng = np.random.default_rng(0)
     for frame in frames:
         time.sleep(max(0, zero_s + frame / FRAME_RATE - time.perf_counter()))
         time_us = frame * 1_000_000 // FRAME_RATE

@@ -26,7 +26,9 @@ ABLATIONS = ("no-frame-alignment", "no-speculation", "no-cached-padding", "no-in
 FRAME_RATE = 60
 AUDIBLE = 328  # -40 dBFS
 ROOM_TONE = 1e-4
-PAUSE_S, GIVE_UP_S = 1.0, 8.0  # after a clip
+# after a clip
+PAUSE_S = 1.0
+GIVE_UP_S = 8.0
 
 
 class Capture(NamedTuple):
@@ -66,9 +68,14 @@ class Wearer:
     """It uses only the oldest messages, so that any server of this protocol can be timed."""
 
     def __init__(self, link: ClientConnection, reply_rate: int, capture: Capture) -> None:
-        self._capture, self._rate = capture, capture.rate
-        self._link, self._reply_rate, self._rng = link, reply_rate, np.random.default_rng(0)
-        self._zero_s, self._frame, self._sent = time.perf_counter(), 0, 0
+        self._capture = capture
+        self._rate = capture.rate
+        self._link = link
+        self._reply_rate = reply_rate
+        self._rng = np.random.default_rng(0)
+        self._zero_s = time.perf_counter()
+        self._frame = 0
+        self._sent = 0
         self.turns: list[Turn] = []
 
     async def speak(self, clip: Clip) -> None:
@@ -87,25 +94,30 @@ class Wearer:
     async def send(self, audio: np.ndarray) -> None:
         while len(audio):
             self._frame += 1
-            due_s, count = self._zero_s + self._frame / FRAME_RATE, self._frame * self._rate // FRAME_RATE - self._sent
+            due_s = self._zero_s + self._frame / FRAME_RATE
+            count = self._frame * self._rate // FRAME_RATE - self._sent
             samples = self._rng.normal(0, ROOM_TONE, (count, self._capture.channels))
             samples[: len(audio)] += audio[:count]
             await asyncio.sleep(due_s - time.perf_counter())
             header = struct.pack("<qq", self._sent, round((self._zero_s + self._sent / self._rate) * 1e6))
             await self._link.send(header + to_pcm(samples))
             await self._link.send(json.dumps({"type": "frame", "frame": self._frame, "time_us": round(due_s * 1e6)}))
-            audio, self._sent = audio[count:], self._sent + count
+            audio = audio[count:]
+            self._sent = self._sent + count
 
     async def listen(self) -> None:
         played_until = 0.0
         async for message in self._link:
-            now, turn = time.perf_counter() - self._zero_s, self.turns[-1] if self.turns else None
+            now = time.perf_counter() - self._zero_s
+            turn = self.turns[-1] if self.turns else None
             if isinstance(message, bytes):
                 if turn.commands and turn.audible_at == math.inf:
-                    samples, begins = np.frombuffer(message, "<i2", offset=8).astype(int), max(now, played_until)
+                    samples = np.frombuffer(message, "<i2", offset=8).astype(int)
+                    begins = max(now, played_until)
                     played_until = begins + len(samples) / self._reply_rate
                     if len(loud := np.flatnonzero(np.abs(samples) > AUDIBLE)):
-                        turn.audible_at, turn.is_over = begins + loud[0] / self._reply_rate, True
+                        turn.audible_at = begins + loud[0] / self._reply_rate
+                        turn.is_over = True
             elif (event := json.loads(message))["type"] == "command":
                 turn.commands.append((event["intent"], event["slots"]))
                 turn.command_at = now

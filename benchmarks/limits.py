@@ -22,7 +22,8 @@ from holovoice.holo_bridge._protocol import AudioFormat, ProtocolError, decode_a
 from holovoice.runtime.messages._requests import ChangeScene, SceneObject
 from holovoice.runtime.session.scene._scene import Scene
 
-MEMORY_CAP, TIME_CAP_S = 2 * 1024**3, 20
+MEMORY_CAP = 2 * 1024**3
+TIME_CAP_S = 20
 
 
 def word(number: int) -> str:
@@ -100,7 +101,8 @@ def measure(name: str, size: int) -> str:
     compiling("warm up")()
     began = time.perf_counter()
     try:
-        work, began = CASES[name][2](size), time.perf_counter()
+        work = CASES[name][2](size)
+        began = time.perf_counter()
         work()
     except (HoloVoiceError, ProtocolError) as refusal:
         return f"refused in {1000 * (time.perf_counter() - began):.0f} ms ({str(refusal)[:70]})"

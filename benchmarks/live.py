@@ -14,7 +14,8 @@ from holovoice import Client
 VERBS = ("open", "close", "show", "hide", "lock", "check", "start", "stop", "rotate", "select")
 KINDS = ("left", "right", "upper", "lower", "main", "spare", "inner", "outer", "front", "rear", "red", "blue")
 PARTS = ("valve", "pump", "panel", "manager", "filter", "gauge", "motor", "cable", "sensor", "bracket", "fan", "hatch")
-ROUNDS, TTL_MS = 20, 200
+ROUNDS = 20
+TTL_MS = 200
 
 
 async def until(client: Client, kind: str, request: Awaitable[None]) -> float:
@@ -28,7 +29,8 @@ async def until(client: Client, kind: str, request: Awaitable[None]) -> float:
 
 
 async def measure(address: str) -> None:
-    phrases, rng = [f"{a} {b} {c}" for a in VERBS for b in KINDS for c in PARTS], random.Random(0)
+    phrases = [f"{a} {b} {c}" for a in VERBS for b in KINDS for c in PARTS]
+    rng = random.Random(0)
     times: dict[str, list[float]] = {"1,000 keywords ready": [], "an anchor lost": [], "an anchor expired": []}
     async with Client(address) as client:
         for _ in range(ROUNDS):

@@ -17,7 +17,9 @@ def memory_mb() -> float:
 
 
 async def dictate(address: str, labels: Path) -> None:
-    words, seconds, helped = 0, 0, asyncio.Event()
+    words = 0
+    seconds = 0
+    helped = asyncio.Event()
 
     async def read() -> None:
         nonlocal words

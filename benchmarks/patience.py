@@ -32,7 +32,8 @@ def remembering(start: Callable) -> Callable:
 
 def sweep(commands: Path, labels: list[Path]) -> list[Score]:
     driver = replayer(commands)
-    start, scores = driver._job_runner.start, [Score() for _ in PATIENCES]
+    start = driver._job_runner.start
+    scores = [Score() for _ in PATIENCES]
     for clip in (clip for each in labels for clip in clips(each)):
         driver._job_runner.start = remembering(start)
         for patience, score in zip(PATIENCES, scores, strict=True):

@@ -25,19 +25,23 @@ SENTENCES = (
     *("copy that one over here", "measure from here to there", "please attach this part to that frame"),
 )
 POINTING = ("this", "that", "here", "there")
-DWELL_S, LEAD_S, VOICE_FRAME = 0.3, 0.5, 256
+DWELL_S = 0.3
+LEAD_S = 0.5
+VOICE_FRAME = 256
 
 
 def targets(corpus: Path, vocabulary: Path, count: int) -> None:
     """The gaze arrives as the word begins, or up to half a second before, and leaves as it ends."""
-    driver, rng = replayer(vocabulary), np.random.default_rng(0)
+    driver = replayer(vocabulary)
+    rng = np.random.default_rng(0)
     script = [clip for clip in clips(corpus / "keywords.jsonl") if clip.speech_end][:count]
     for jitter_s in (0, 0.1):
         found = []
         for clip in script:
             powers = np.convolve(clip.audio() ** 2, np.ones(SAMPLE_RATE // 100), "same")
             arrives_s = LEAD_S + np.argmax(powers > powers.max() / 100) / SAMPLE_RATE - rng.choice([0, 0.1, 0.5])
-            borders_s, visit = (arrives_s, LEAD_S + clip.speech_end), VirtualClient(driver)
+            borders_s = (arrives_s, LEAD_S + clip.speech_end)
+            visit = VirtualClient(driver)
             audio = np.pad(clip.audio(), (round(LEAD_S * SAMPLE_RATE), SAMPLE_RATE))
             events = visit.hear(audio, lambda time_s, at=borders_s: Aim(int(np.searchsorted(at, time_s))), jitter_s)
             found += [event.target == 1 for event in events if isinstance(event, Command)]
@@ -52,10 +56,12 @@ class TimedVoice:
         lengths = next(node.output[0] for node in model.graph.node if node.op_type == "Ceil")
         model.graph.output.append(onnx.ValueInfoProto(name=lengths))
         onnx.save(model, folder / "timed.onnx")
-        self._network, self._config = OnnxModel(folder / "timed.onnx"), json.loads(Path(f"{source}.json").read_bytes())
+        self._network = OnnxModel(folder / "timed.onnx")
+        self._config = json.loads(Path(f"{source}.json").read_bytes())
 
     def speak(self, text: str, slowness: float) -> tuple[np.ndarray, list[tuple[float, float]]]:
-        table, rate = self._config["phoneme_id_map"], self._config["audio"]["sample_rate"]
+        table = self._config["phoneme_id_map"]
+        rate = self._config["audio"]["sample_rate"]
         words = [phonemes(word, self._config["espeak"]["voice"]).strip() for word in text.split()]
         sounds = "^" + " ".join(words) + "."
         ids = [each for sound in sounds for each in (*table[sound], *table["_"])] + table["$"]
@@ -74,7 +80,9 @@ def two_pointers(folder: Path) -> None:
     (folder / "pointing.yaml").write_text(json.dumps({"intents": intents}))
     driver = replayer(folder / "pointing.yaml")
     for name in VOICES:
-        voice, found, errors_ms = TimedVoice(name, folder), [], []
+        voice = TimedVoice(name, folder)
+        found = []
+        errors_ms = []
         for text, slowness in product(SENTENCES, (0.85, 1, 1, 1.15, 1.3)):
             audio, spans = voice.speak(text, slowness)
             middles = [

@@ -25,14 +25,16 @@ from holovoice.runtime.drivers._demo import record
 from holovoice.tts._engines import prepare_voice
 
 SAID = ("Undo that.", "Show me the engine.", "Make it bigger.", "Rotate the cube ninety degrees.")
-TURN_S, SHARE = 3, 0.5
+TURN_S = 3
+SHARE = 0.5
 
 
 def render(core: int, zero_s: float, rate: float, frames: int, missed: multiprocessing.Queue) -> None:
     """A frame that is not done by the next refresh is missed, and so is the one whose slot it took."""
     os.setsid()  # as an app that was started elsewhere has
     os.sched_setaffinity(0, {core})
-    frame, shown = 0, set()
+    frame = 0
+    shown = set()
     while frame < frames:
         time.sleep(max(0, zero_s + frame / rate - time.perf_counter()))
         began = time.thread_time()
@@ -46,7 +48,9 @@ def render(core: int, zero_s: float, rate: float, frames: int, missed: multiproc
 
 @contextmanager
 def rendering(rate: float, seconds: int, results: list[float]):
-    zero_s, frames, missed = time.perf_counter() + 1, round(seconds * rate), multiprocessing.Queue()
+    zero_s = time.perf_counter() + 1
+    frames = round(seconds * rate)
+    missed = multiprocessing.Queue()
     cores = sorted(os.sched_getaffinity(0))
     for core in cores:
         multiprocessing.Process(target=render, args=(core, zero_s, rate, frames, missed), daemon=True).start()

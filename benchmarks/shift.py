@@ -29,15 +29,21 @@ def main() -> None:
     parser.add_argument("labels", type=Path, help="a .jsonl file in a corpus folder")
     parser.add_argument("--hours", type=int, default=8)
     args = parser.parse_args()
-    vocabulary, process = Vocabulary.load(args.commands), psutil.Process()
+    vocabulary = Vocabulary.load(args.commands)
+    process = psutil.Process()
     script = random.Random(0).sample([each for each in clips(args.labels) if each.speech_end], COMMANDS_AN_HOUR)
     wearer = VirtualClient(Replay(prepare_inference(Settings(), vocabulary), vocabulary, HandlerRunner()))
     for hour in range(1, args.hours + 1):
-        waits, work, right = [], [], 0
+        waits = []
+        work = []
+        right = 0
         for clip in script:  # the same every hour, so that only time can make a difference
             name = f"thing {wearer.index}"
             wearer.scene(Anchor(f"{name}'s", ttl_ms=90_000), SceneObject(name, name, anchor=f"{name}'s"))
-            audio, began_s, started_s, fired = clip.audio(), wearer.now_s, time.process_time(), []
+            audio = clip.audio()
+            began_s = wearer.now_s
+            started_s = time.process_time()
+            fired = []
             for piece in np.array_split(np.pad(audio, (0, SAMPLE_RATE)), 250):
                 events = wearer.hear(piece, lambda _, name=name: Aim(name))
                 fired += [(each, wearer.now_s) for each in events if isinstance(each, Command)]

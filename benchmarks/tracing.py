@@ -23,7 +23,9 @@ from holovoice._arrays import from_pcm, to_pcm
 from holovoice.runtime.drivers._demo import record
 from holovoice.tts._engines import prepare_voice
 
-ROUND_S, FRAME_RATE, WARM_ROUNDS = 5, 60, 3
+ROUND_S = 5
+FRAME_RATE = 60
+WARM_ROUNDS = 3
 
 
 async def cpu_percent(address: str, pid: int, pcm: bytes, rate: int) -> float:
@@ -41,7 +43,9 @@ async def cpu_percent(address: str, pid: int, pcm: bytes, rate: int) -> float:
                 await client.playing(event)
 
     async with Client(address, rate=rate) as client:
-        reporter, zero_s, before_s = asyncio.create_task(report(client)), time.perf_counter(), used_s()
+        reporter = asyncio.create_task(report(client))
+        zero_s = time.perf_counter()
+        before_s = used_s()
         for frame in range(ROUND_S * FRAME_RATE):
             await asyncio.sleep(zero_s + (frame + 1) / FRAME_RATE - time.perf_counter())
             await client.send_audio(pcm[frame * rate // FRAME_RATE * 2 : (frame + 1) * rate // FRAME_RATE * 2])
@@ -52,7 +56,8 @@ async def cpu_percent(address: str, pid: int, pcm: bytes, rate: int) -> float:
 
 def measure_cost(trace: Path, rounds: int) -> None:
     script = record(["Undo that."], prepare_voice(None, "en"))
-    speech, audio = from_pcm(script.lines[0][1]), np.random.default_rng(0).normal(0, 1e-4, ROUND_S * script.rate)
+    speech = from_pcm(script.lines[0][1])
+    audio = np.random.default_rng(0).normal(0, 1e-4, ROUND_S * script.rate)
     audio[script.rate : script.rate + len(speech)] += speech
     with ExitStack() as stack:
         servers = []
@@ -75,7 +80,8 @@ def measure_cost(trace: Path, rounds: int) -> None:
 def measure_report(trace: Path) -> None:
     first, *events, last = json.loads(trace.read_bytes())
     frames = [event["ts"] for event in events if event["name"] == "audio"]
-    span_us, copies = max(frames) - min(frames), -(-3600 * FRAME_RATE // len(frames))
+    span_us = max(frames) - min(frames)
+    copies = -(-3600 * FRAME_RATE // len(frames))
     hour = trace.with_name("hour.json")
     with hour.open("w") as file:
         file.write(f"[\n{json.dumps(first)},\n")
@@ -86,7 +92,8 @@ def measure_report(trace: Path) -> None:
                 if event["name"] == "utterance":
                     event["args"]["speech_end_us"] += span_us
         file.write(f"{json.dumps(last)}\n]\n")
-    page, began = hour.with_suffix(".html"), time.perf_counter()
+    page = hour.with_suffix(".html")
+    began = time.perf_counter()
     command = [*HOLOVOICE, "trace", "report", hour, "--json", "--html", page, "--csv", hour.with_suffix(".csv")]
     figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     print(

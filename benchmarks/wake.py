@@ -21,11 +21,9 @@ def main() -> None:
     args = parser.parse_args()
     wakes = clips(args.corpus / "wake.jsonl")[: args.count]
     for name in ("keywords", "orders"):
-        driver, joined, without = (
-            replayer(args.vocabularies / f"{name}.yaml", wake_word=wakes[0].text),
-            Score(),
-            Score(),
-        )
+        driver = replayer(args.vocabularies / f"{name}.yaml", wake_word=wakes[0].text)
+        joined = Score()
+        without = Score()
         for number, (wake, clip) in enumerate(zip(wakes, clips(args.corpus / f"{name}.jsonl"), strict=False)):
             first, second = (audio * (0.1 / loudness(audio)) for audio in (wake.audio(), clip.audio()))
             pause = np.zeros(round(PAUSES_S[number % len(PAUSES_S)] * SAMPLE_RATE))

@@ -20,7 +20,8 @@ TALK_DB = 12  # by which the wearer is louder than a bystander who goes on talki
 
 
 def calibrated(array: str, corpus: Path) -> Profile:
-    calibration, response = Calibrator(), Room.numbered(1001, (array,)).response(MOUTH)
+    calibration = Calibrator()
+    response = Room.numbered(1001, (array,)).response(MOUTH)
     for clip in clips(corpus / "dictation.jsonl")[:3]:
         audio = captured(heard(clip.audio(), response), np.random.default_rng(0))
         calibration.begin("simulated", SAMPLE_RATE, audio.shape[1])
@@ -34,15 +35,18 @@ def main() -> None:
     parser.add_argument("--arrays", nargs="+", choices=ARRAYS, default=FIVE_CHANNELS)
     parser.add_argument("--snr", type=float, default=10, help="dB of kitchen noise, in the noisy trials")
     args = parser.parse_args()
-    driver, profiles = (
-        replayer(args.vocabularies / "keywords.yaml"),
-        {a: calibrated(a, args.corpus) for a in args.arrays},
-    )
-    kitchen, talk = soundfile.read(args.corpus / "kitchen.flac")[0], clips(args.corpus / "talk.jsonl")[0].audio()
-    scores, strangers, fired = {}, Counter(), Counter()
+    driver = replayer(args.vocabularies / "keywords.yaml")
+    profiles = {a: calibrated(a, args.corpus) for a in args.arrays}
+    kitchen = soundfile.read(args.corpus / "kitchen.flac")[0]
+    talk = clips(args.corpus / "talk.jsonl")[0].audio()
+    scores = {}
+    strangers = Counter()
+    fired = Counter()
     for number, clip in enumerate(clips(args.corpus / "keywords.jsonl")[: args.count]):
-        room, rng = Room.numbered(number, tuple(args.arrays)), np.random.default_rng(number)
-        word, azimuth = np.pad(clip.audio(), (3 * SAMPLE_RATE // 2, SAMPLE_RATE)), rng.uniform(-180, 180)
+        room = Room.numbered(number, tuple(args.arrays))
+        rng = np.random.default_rng(number)
+        word = np.pad(clip.audio(), (3 * SAMPLE_RATE // 2, SAMPLE_RATE))
+        azimuth = rng.uniform(-180, 180)
         beside = room.response(towards(azimuth, 1, rng.uniform(-0.3, 0.1)))
         own = heard(word, room.response(MOUTH + rng.normal(0, SLIP_M, 3)))
         trials = {

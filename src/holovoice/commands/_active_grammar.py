@@ -108,7 +108,7 @@ class ActiveGrammar:
 
     @cached_property
     def summary(self) -> tuple[str, ...]:
-        """It does not follow the gaze, so that no glance costs a new primer."""
+        """It does not follow the gaze, so that no glance costs a new vocabulary prompt."""
         parts = [each.summary for each in self._offered]
         parts += [_builtin(name, self.language).vocabulary.summary for name in self._selection.builtins]
         has_names = self._names and any(each.network.has_scene for each in self._offered)

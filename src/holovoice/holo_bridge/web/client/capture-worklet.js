@@ -4,7 +4,8 @@ const HEADER_BYTES = 16;
 const QUANTUM = 128;
 const SAMPLES = QUANTUM * Math.max(1, Math.round((0.01 * sampleRate) / QUANTUM));
 
-class Capture extends AudioWorkletProcessor {
+/** Packs the microphone's samples into messages of about 10 ms. */
+class CaptureProcessor extends AudioWorkletProcessor {
   #pcm = null;
   #filled = 0;
 
@@ -20,4 +21,4 @@ class Capture extends AudioWorkletProcessor {
   }
 }
 
-registerProcessor("holovoice-capture", Capture);
+registerProcessor("holovoice-capture", CaptureProcessor);

@@ -5,6 +5,7 @@ const JUMP_MS = 100; // more than the audio clock's steps: it has been suspended
 const DRIFT_MS = 0.002; // for each message, which is more than any sound card's
 const QUIET_AFTER_SAMPLE_S = 1;
 
+/** Captures the microphone, or plays a sample in its place, and timestamps the audio. */
 export class Capture {
   #context;
   #send;

@@ -1,8 +1,8 @@
 // HoloVoice's client for browsers and WebXR. holovoice.d.ts describes it.
 
 import { Capture } from "./capture.js";
-import { Link, nowUs } from "./link.js";
-import { Memory } from "./memory.js";
+import { ReconnectingSocket, nowUs } from "./connection.js";
+import { SessionState } from "./state.js";
 import { Speaker, audioBuffer } from "./speaker.js";
 
 const MAX_RATE = 96_000;
@@ -10,16 +10,17 @@ const MAX_MESSAGE_BYTES = 256 * 1024;
 const MAX_BACKLOG_BYTES = 512 * 1024;
 const NO_FRAMES_MS = 250;
 
+/** A web app's connection to a HoloVoice server: it streams the microphone, and delivers commands and replies. */
 export class HoloVoice {
   status = { state: "connecting", message: "connecting" };
   welcome = null;
   audioContext;
   #options;
   #url;
-  #link;
+  #socket;
   #capture;
   #speaker;
-  #memory = new Memory();
+  #sessionState = new SessionState();
   #handlers = new Map();
   #frames = 0;
   #lastFrameMs = -Infinity;
@@ -40,14 +41,14 @@ export class HoloVoice {
       (buffer, timeMs) => performance.now() - timeMs < this.#options.maxAgeMs && this.#stream(buffer),
       () => this.#emit({ type: "microphone_lost" }),
     );
-    this.#link = new Link(this.#url, {
+    this.#socket = new ReconnectingSocket(this.#url, {
       lostAfterMs: this.#options.lostAfterMs,
       hello: () => this.#hello(),
       up: (welcome) => this.#up(welcome),
       down: (status) => this.#down(status),
       receive: (message) => this.#receive(message),
     });
-    this.#link.open();
+    this.#socket.open();
   }
 
   on(type, handler) {
@@ -58,12 +59,12 @@ export class HoloVoice {
 
   pair(code) {
     this.#options.code = code;
-    this.#link.open();
+    this.#socket.open();
     this.#down({ state: "connecting", message: "pairing" });
   }
 
   close() {
-    this.#link.close();
+    this.#socket.close();
     this.#capture.stopMicrophone();
     this.#down({ state: "closed", message: "closed" });
     if (!this.#options.audioContext && this.audioContext.state !== "closed") this.audioContext.close();
@@ -90,27 +91,27 @@ export class HoloVoice {
     const [frame, time_us] = [this.#frames++, nowUs()];
     this.#lastFrameMs = performance.now();
     if (head) this.#speaker.placeListener(head);
-    for (const report of this.#unapplied.splice(0)) this.#link.send({ ...report, time_us, frame });
+    for (const report of this.#unapplied.splice(0)) this.#socket.send({ ...report, time_us, frame });
     this.#stream({ type: "frame", frame, time_us, ...aim });
     this.#expire();
   }
 
   vocabulary(id, change = {}) {
     const message = { type: "vocabulary", id, ...change };
-    this.#memory.noteVocabulary(message, this.#send(message));
+    this.#sessionState.noteVocabulary(message, this.#send(message));
   }
 
   scene(change) {
     this.#expire();
     // A new server knows only what was left of an anchor's time.
-    const anchors = change.anchors?.map((anchor) => ({ ...anchor, ttl_ms: anchor.ttl_ms ?? this.#memory.ttlOf(anchor.id) }));
+    const anchors = change.anchors?.map((anchor) => ({ ...anchor, ttl_ms: anchor.ttl_ms ?? this.#sessionState.ttlOf(anchor.id) }));
     this.#send({ type: "scene", ...change, anchors });
-    this.#memory.noteScene(change, performance.now());
+    this.#sessionState.noteScene(change, performance.now());
   }
 
   listen(change) {
     this.#send({ type: "listen", ...change });
-    this.#memory.noteListening(change);
+    this.#sessionState.noteListening(change);
   }
 
   say(text, manner = {}) {
@@ -142,12 +143,12 @@ export class HoloVoice {
   #send(message) {
     const bytes = new TextEncoder().encode(JSON.stringify(message)).length;
     if (bytes > MAX_MESSAGE_BYTES) throw new RangeError(`${bytes} bytes are over the limit of ${MAX_MESSAGE_BYTES}`);
-    return this.#link.send(message);
+    return this.#socket.send(message);
   }
 
   // Behind a stalled network these would only grow old. The server sees the gap, and rejects what it spoils.
   #stream(message) {
-    if (this.#link.backlog < MAX_BACKLOG_BYTES) this.#link.send(message);
+    if (this.#socket.backlog < MAX_BACKLOG_BYTES) this.#socket.send(message);
   }
 
   #hello() {
@@ -161,9 +162,9 @@ export class HoloVoice {
     this.#options.code = undefined;
     this.#options.token = welcome.token ?? this.#options.token;
     if (this.#options.token) kept(this.#url, this.#options.token);
-    if (Object.keys(this.#memory.listening).length) this.#link.send({ type: "listen", ...this.#memory.listening });
-    const expired = this.#memory.expire(performance.now());
-    for (const message of this.#memory.messages(performance.now())) this.#link.send(message);
+    if (Object.keys(this.#sessionState.listening).length) this.#socket.send({ type: "listen", ...this.#sessionState.listening });
+    const expired = this.#sessionState.expire(performance.now());
+    for (const message of this.#sessionState.messages(performance.now())) this.#socket.send(message);
     this.#tellExpired(expired);
     this.#setStatus({ state: "connected", message: "connected" });
     this.#emit(welcome);
@@ -192,14 +193,14 @@ export class HoloVoice {
       if (this.#isHushed) return;
       const heardMs = this.#speaker.play(message.pcm, this.welcome.reply_audio.rate);
       const isFirst = message.index === 0 && heardMs !== null;
-      if (isFirst) this.#link.send({ type: "playing", reply, received_us, time_us: Math.round(1000 * heardMs) });
+      if (isFirst) this.#socket.send({ type: "playing", reply, received_us, time_us: Math.round(1000 * heardMs) });
     } else if (type === "reply_start") {
       this.#speaker.begin(message.position);
       this.#isHushed = utterance === this.#hushedUtterance;
       this.#open.set("reply_end", { type: "reply_end", reply, interrupted: true });
     } else if (type === "reply_end" && message.interrupted) this.#speaker.stop();
-    else if (type === "vocabulary_ready") this.#memory.noteAnswer(message.id, true);
-    else if (type === "error" && message.id != null) this.#memory.noteAnswer(message.id, false);
+    else if (type === "vocabulary_ready") this.#sessionState.noteAnswer(message.id, true);
+    else if (type === "error" && message.id != null) this.#sessionState.noteAnswer(message.id, false);
     else if (type === "error" && message.code === "speech_failed") this.#takeSample()?.reject(new Error(message.message));
     else if (type === "synthesized") this.#takeSample()?.resolve(fromBase64(message.pcm));
     else if (type === "question") this.#open.set("question_end", { type: "question_end", utterance, reason: "gone" });
@@ -221,7 +222,7 @@ export class HoloVoice {
     this.#emit(command);
     const report = { type: "applied", utterance, received_us };
     if (performance.now() - this.#lastFrameMs < NO_FRAMES_MS) this.#unapplied.push(report);
-    else this.#link.send({ ...report, time_us: nowUs() });
+    else this.#socket.send({ ...report, time_us: nowUs() });
   }
 
   #takeSample() {
@@ -231,8 +232,8 @@ export class HoloVoice {
   }
 
   #expire() {
-    const expired = this.#memory.expire(performance.now());
-    if (!this.#link.isUp) this.#tellExpired(expired); // a server tells of its own
+    const expired = this.#sessionState.expire(performance.now());
+    if (!this.#socket.isUp) this.#tellExpired(expired); // a server tells of its own
   }
 
   #tellExpired(ids) {

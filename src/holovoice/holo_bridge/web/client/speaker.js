@@ -11,6 +11,7 @@ export function audioBuffer(pcm, rate) {
   return buffer;
 }
 
+/** Plays replies as their audio arrives, from their position if they have one. */
 export class Speaker {
   #context;
   #output;

@@ -2,7 +2,7 @@
 
 import { HoloVoice } from "../client/holovoice.js";
 import { aboutConnection, aboutMicrophone } from "./advice.js";
-import { Answers, element } from "./answers.js";
+import { UtteranceLog, element } from "./log.js";
 import { Stage } from "./stage.js";
 import { World } from "./world.js";
 
@@ -19,13 +19,13 @@ addEventListener("hashchange", () => location.reload());
 
 export const voice = new HoloVoice({ token, label: "browser", timings: true });
 export const world = new World();
-const answers = new Answers($("log"));
+const utteranceLog = new UtteranceLog($("log"));
 const stage = new Stage($("canvas"), $("labels"), world, voice, () =>
   voice.status.state === "connected"
     ? [$("heard").textContent, $("notice").textContent || $("outcome").textContent]
     : ["Not connected", "Is the server running?"],
 );
-let [samples, hasMicrophone, isSampling, silentLevels, amiss] = [SAMPLES, false, false, 0, null];
+let [samples, hasMicrophone, isSampling, silentLevels, problem] = [SAMPLES, false, false, 0, null];
 let shown = 0; // the utterance in the caption
 
 function notify(text) {
@@ -104,23 +104,23 @@ voice.on("command", (command) => {
   const note = meaning.filter((each) => each != null).join(" · ");
   notify("");
   shown = command.utterance;
-  amiss = world.obey(command, stage.eye);
-  if (amiss && !amiss.startsWith("Heard as")) voice.hush(); // its reply would claim success
-  caption(amiss ? "rejected" : "command", `“${command.text}”`, amiss ?? note);
-  answers.add(command, amiss ?? note);
+  problem = world.obey(command, stage.eye);
+  if (problem && !problem.startsWith("Heard as")) voice.hush(); // its reply would claim success
+  caption(problem ? "rejected" : "command", `“${command.text}”`, problem ?? note);
+  utteranceLog.add(command, problem ?? note);
 });
 
 voice.on("rejected", (rejection) => {
   shown = rejection.utterance;
   caption("rejected", rejection.text ? `“${rejection.text}”` : "…", `Rejected: ${rejection.detail}.`);
-  answers.add(rejection, rejection.detail);
+  utteranceLog.add(rejection, rejection.detail);
 });
 
 // A reply may have waited behind another, and must not be shown under a later utterance.
-voice.on("reply_start", ({ text, utterance = shown }) => !amiss && utterance >= shown && ($("outcome").textContent = text));
-voice.on("speech", ({ active }) => active && (amiss = null));
+voice.on("reply_start", ({ text, utterance = shown }) => !problem && utterance >= shown && ($("outcome").textContent = text));
+voice.on("speech", ({ active }) => active && (problem = null));
 voice.on("transcript", ({ text }) => caption("command", `“${text}”`, "Dictation"));
-voice.on("timing", (timing) => answers.time(timing));
+voice.on("timing", (timing) => utteranceLog.time(timing));
 voice.on("error", ({ message }) => notify(`The server says: ${message}.`));
 voice.on("microphone_lost", () => setMicrophone(false).then(() => notify("The microphone is gone. Plug it in, and press “Use microphone”.")));
 

@@ -45,6 +45,7 @@ void main() {
   }
 }`;
 
+/** Draws the holograms with WebGL. */
 export class Renderer {
   #uniforms = {};
   #shapes = {};

@@ -6,6 +6,7 @@ import { at, matrixOf, perspective, rayOf } from "./space.js";
 const DESKTOP_POSE = at([0, 1.7, 0.35]).rotate(-13.5, 0, 0);
 const SETTLE_MS = 800;
 
+/** The 3D view: it runs the animation loop, and reports where the wearer aims. */
 export class Stage {
   eye = rayOf(DESKTOP_POSE).origin;
   #canvas;

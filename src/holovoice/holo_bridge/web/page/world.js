@@ -38,6 +38,7 @@ const ACTIONS = {
   },
 };
 
+/** The state of the demo's holograms, which the built-in commands change. */
 export class World {
   things = fresh();
   #drawn = structuredClone(this.things);

@@ -4,7 +4,8 @@ const BATCH_CHARS = 60_000; // under the limit of a message, at four bytes each
 
 const defined = (fields) => Object.fromEntries(Object.entries(fields).filter(([, value]) => value != null));
 
-export class Memory {
+/** The vocabularies, scene and listening options that are sent again after a reconnection. */
+export class SessionState {
   listening = {};
   #vocabularies = new Map(); // by id: {wanted, accepted, unanswered}, the newest last
   #anchors = new Map();

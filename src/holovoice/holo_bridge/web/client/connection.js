@@ -1,16 +1,17 @@
-// One connection after another, for as long as the server will have us.
+// The WebSocket to the server, and its reconnection.
 
 const HEARTBEAT_MS = 200;
-const WATCH_MS = 50;
-const OPENING_MS = 5000;
-const ASLEEP_MS = 3000;
+const CHECK_INTERVAL_MS = 50;
+const OPEN_TIMEOUT_MS = 5000;
+const SUSPENDED_AFTER_MS = 3000;
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 1000;
-const HOPELESS = ["unauthorized", "unsupported_protocol", "bad_message", "hello_required"];
+const FATAL_ERRORS = ["unauthorized", "unsupported_protocol", "bad_message", "hello_required"];
 
 export const nowUs = () => Math.round(performance.now() * 1000);
 
-export class Link {
+/** A WebSocket that notices a silent server, and reconnects with back-off unless it was refused for good. */
+export class ReconnectingSocket {
   isUp = false;
   #url;
   #owner;
@@ -67,17 +68,17 @@ export class Link {
   // Silence is counted in turns of the timer, so that a long frame of the page's own is not blamed on the server.
   #watch() {
     this.#timer = setTimeout(() => {
-      this.#silentMs += WATCH_MS;
-      const isSuspect = this.#silentMs >= 4 * WATCH_MS;
-      const limitMs = this.isUp ? this.#owner.lostAfterMs : OPENING_MS;
+      this.#silentMs += CHECK_INTERVAL_MS;
+      const isSuspect = this.#silentMs >= 4 * CHECK_INTERVAL_MS;
+      const limitMs = this.isUp ? this.#owner.lostAfterMs : OPEN_TIMEOUT_MS;
       if (isSuspect && performance.now() - this.#heard.at >= limitMs) this.#lose("the server has fallen silent");
       else this.#watch();
-    }, WATCH_MS);
+    }, CHECK_INTERVAL_MS);
   }
 
   #receive(data) {
     // Only the wall clock is sure to run during sleep.
-    if (this.isUp && Date.now() - this.#heard.wall > Math.max(ASLEEP_MS, this.#owner.lostAfterMs)) {
+    if (this.isUp && Date.now() - this.#heard.wall > Math.max(SUSPENDED_AFTER_MS, this.#owner.lostAfterMs)) {
       this.#lose("this device has slept");
       return;
     }
@@ -99,7 +100,7 @@ export class Link {
 
   #lose(message) {
     const { code, retry_after_ms: waitMs = 0 } = this.#refusal ?? {};
-    const isHopeless = HOPELESS.includes(code);
+    const isHopeless = FATAL_ERRORS.includes(code);
     this.close();
     if (!isHopeless) this.#timer = setTimeout(() => this.open(), waitMs + this.#retryMs * (0.5 + Math.random() / 2));
     this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);

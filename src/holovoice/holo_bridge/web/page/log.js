@@ -1,6 +1,6 @@
 // The list of what was heard, each with its waterfall.
 
-const KEPT = 30;
+const MAX_ENTRIES = 30;
 const SHORTEST_MS = 0.5;
 
 export function element(tag, className, ...children) {
@@ -9,7 +9,8 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-export class Answers {
+/** The page's list of recent utterances, each with a waterfall of its latency. */
+export class UtteranceLog {
   #log;
   #byUtterance = new Map();
 
@@ -22,8 +23,8 @@ export class Answers {
     const entry = element("details", type, element("summary", "", text || "…", verdict, element("small", "", note)));
     this.#log.prepend(entry);
     this.#byUtterance.set(utterance, entry);
-    this.#byUtterance.delete(utterance - KEPT);
-    this.#log.children[KEPT]?.remove();
+    this.#byUtterance.delete(utterance - MAX_ENTRIES);
+    this.#log.children[MAX_ENTRIES]?.remove();
   }
 
   time({ utterance, path, command_ms, applied_ms, playback_ms }) {
