@@ -47,6 +47,7 @@ def account(heard, sentence):
         ("Take a photo of my good side", "Take a photo"),
         ("Open the valve halfway", "Open the valve"),
         ("Computer", "Compute"),
+        ("Open the first valve", "Open please the valve"),
         ("Lock the", "Lock the arm"),
         ("Don't add a note hello", "Add a note hello"),
     ],

@@ -22,6 +22,7 @@ from holovoice.commands.language._words import Word, split_words, word_spans
 LEFT_OVER_SOUNDS = 3
 LEFT_OVER_SOUNDS_IF_MISHEARD = 5
 SHORT_STRETCH_SOUNDS = 2  # added to the length of each, so that a misheard "a" or "in" counts for little
+MISHEARD_DISTANCE = 0.5  # the share of its phonemes, up to which a number word may be another word misheard
 MAX_WORDS_REPLACED = 8
 
 
@@ -49,6 +50,9 @@ def account_for(heard: str, sentence: str, match: Match, grammar: ActiveGrammar)
         worst = max(worst, distance / (max(len(_sounds(extra)), len(_sounds(missing))) + SHORT_STRETCH_SOUNDS))
         if not dropped and _changes_meaning(extra, missing, sentence, match, grammar):
             dropped = " ".join(word.text for word in extra or missing)
+    for aside in lexicon(grammar.language).asides:  # a search may cover a left-over word with a "please"
+        if len(aside) > LEFT_OVER_SOUNDS and aside in sentence.lower() and aside not in heard.lower():
+            dropped = dropped or heard
     if said and meant and _is_cut_off(said[-1], meant[-1]) and not match.all_free_text:
         dropped = said[-1].text
     return Account(dropped, is_invented, worst)
@@ -123,6 +127,10 @@ def _changes_meaning(
         return is_marked or len(_sounds(extra)) >= LEFT_OVER_SOUNDS or any(word.is_exact for word in extra)
     has_letters = any(word.is_letter or word.is_number for word in missing)
     exact = [word for word in extra if word.is_number or word.is_negation or (word.is_letter and has_letters)]
+    is_close = Levenshtein.normalized_distance(_sounds(extra), _sounds(missing)) <= MISHEARD_DISTANCE
+    is_part = len(sentence) > 2 * (missing[-1].at.stop - missing[0].at.start)
+    if is_close and is_part and len(extra) <= len(missing) and not has_letters:  # "million rose" for "medium roast"
+        exact = [word for word in exact if not (word.is_number and word.text.isalpha())]
     if any(word.is_negation for word in missing):  # "do not" for "don't"
         exact = [word for word in exact if not word.is_negation]
     is_longer = len(_sounds(extra)) - len(_sounds(missing)) >= LEFT_OVER_SOUNDS_IF_MISHEARD
