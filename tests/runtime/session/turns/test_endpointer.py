@@ -46,7 +46,7 @@ def of(kind, steps):
     ("result", "wait", "fires"),
     [
         (command(), timing.FIRE_AFTER_FADE, True),
-        (command(0.6), timing.RECOGNISED_SILENCE + HOP, True),
+        (command(0.6), timing.FIRE_AFTER_SILENCE, True),
         (command(continuation=Continuation.WORDS), timing.FIRE_OPEN_PHRASE_AFTER_SILENCE, True),
         (command(continuation=Continuation.VALUE), timing.FIRE_OPEN_VALUE_AFTER_SILENCE, True),
         (command(0.3), timing.REJECT_AFTER_SILENCE, False),

@@ -175,14 +175,15 @@ class Turn:
     def _needs_second_opinion(self, attempt: Attempt, conditions: TurnConditions) -> bool:
         """A doubtful result is heard again with more of its ending, such as the late "p" of "up".
 
-        A second model, if there is one, hears it. Long talk that comes near no command is not heard again.
+        A second model hears any but long talk that comes near no command. The first hears only what it would reject.
         """
         if not (conditions.allows_second_opinion and attempt.is_doubtful):
             return False
         if self._options.has_second_opinion:
             return attempt.is_near_a_command or self.utterance.is_brief
         is_whole = attempt.started_at >= self.utterance.last_speech + timing.RECOGNISED_SILENCE
-        return self.utterance.is_brief and not is_whole and attempt.recognition.nearest is not None
+        is_near_miss = attempt.recognition.nearest is not None and not attempt.command()  # so that none fires later
+        return self.utterance.is_brief and is_near_miss and not is_whole
 
     def _start_attempt(self, first_opinion: Attempt | None = None) -> Attempt:
         utterance = self.utterance
