@@ -26,7 +26,7 @@ from holovoice.runtime.recording._writer import RecordingWriter
 def finish(writer):
     writer.close()
     for thread in threading.enumerate():
-        if thread.name == "holovoice-writer":
+        if thread.name == "holovoice-recording":
             thread.join()
 
 
